@@ -1,0 +1,21 @@
+//! Reprise makes Android bugs repeat: it rewrites an APK, records a session and replays it.
+//!
+//! A module uses only those declared above it.
+
+#![deny(missing_docs)]
+
+// DEX files.
+
+// Translation to the JVM.
+
+// APK files.
+
+// Specs.
+
+// Traces.
+
+// The rewriter.
+
+// Devices.
+
+// Sessions and drivers.
