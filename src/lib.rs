@@ -17,5 +17,6 @@
 // The rewriter.
 
 // Devices.
+pub mod device;
 
 // Sessions and drivers.

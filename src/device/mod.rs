@@ -1,0 +1,159 @@
+//! Things that install and launch an APK: the simulator, and phones.
+//!
+//! [`Device`] offers only what adb can do to a stock phone, so nothing above it can come to
+//! depend on the simulator's powers.
+
+mod action;
+mod error;
+
+use std::io::{Read, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use action::{Broadcast, Extra, Key, Location, Pointer, Rotation, Sensor, Touch, TouchAction};
+pub use error::Error;
+
+/// The result of asking a device for something.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// An app to install.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct App {
+    /// The package name in its manifest.
+    pub package: String,
+    /// The base APK, then its splits.
+    pub apks: Vec<PathBuf>,
+}
+
+/// What an app can tell about the kind of device it is on.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+pub struct Profile {
+    /// The Android API level.
+    pub api: u32,
+    /// The screen's width in pixels, upright.
+    pub width: u32,
+    /// The screen's height in pixels, upright.
+    pub height: u32,
+    /// Pixels to the inch.
+    pub dpi: u32,
+    /// A BCP 47 language tag.
+    pub locale: String,
+    /// An IANA time zone.
+    pub zone: String,
+}
+
+impl Default for Profile {
+    /// Android 15 on a screen of 360 by 720 dp.
+    fn default() -> Self {
+        Self {
+            api: 35,
+            width: 720,
+            height: 1440,
+            dpi: 320,
+            locale: "en-US".into(),
+            zone: "UTC".into(),
+        }
+    }
+}
+
+/// How the app's process ended.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Exit {
+    /// An exception was not caught; this is its stack trace.
+    Crashed(String),
+    /// The app called `System.exit` with this status.
+    Exited(i32),
+    /// It was force-stopped, or killed itself.
+    Killed,
+    /// The app needs something that the simulator lacks. This is no fault of the app's.
+    Limit(String),
+}
+
+/// A connection to a socket of the app's. Reads return 0 once the app has closed it or died.
+pub trait Stream: Read + Write + Send {
+    /// Makes reads fail with [`std::io::ErrorKind::TimedOut`] after this long. `None` waits for ever.
+    fn set_read_timeout(&mut self, timeout: Option<Duration>) -> std::io::Result<()>;
+}
+
+/// Something that runs one app at a time: every method is about the app last installed.
+///
+/// Inputs and other actions return once the system has taken them, not once the app has.
+pub trait Device: Send {
+    /// The kind of device this is.
+    fn profile(&self) -> &Profile;
+
+    /// Stops the app and installs this one. The simulator gives it empty storage, and repeating an
+    /// install there is cheap, so do it before every run.
+    fn install(&mut self, app: &App) -> Result<()>;
+
+    /// Stops the app and removes it with its data.
+    fn uninstall(&mut self) -> Result<()>;
+
+    /// Stops the app and erases its data.
+    fn clear_data(&mut self) -> Result<()>;
+
+    /// Writes a file, and any missing folders, at a path relative to the app's data directory.
+    fn write_file(&mut self, path: &str, contents: &[u8]) -> Result<()>;
+
+    /// Reads a file relative to the app's data directory, or `None` if there is none.
+    fn read_file(&mut self, path: &str) -> Result<Option<Vec<u8>>>;
+
+    /// Writes a file to shared storage, at an absolute path such as `/sdcard/notes/a.txt`.
+    fn push_file(&mut self, path: &str, contents: &[u8]) -> Result<()>;
+
+    /// Starts the launcher activity. If the process is not alive, it first starts under the given
+    /// `<instrumentation>` class.
+    fn launch(&mut self, instrumentation: Option<&str>) -> Result<()>;
+
+    /// Connects to the app's `LocalServerSocket` of this name, as adb's user. Waits for the app to
+    /// listen, and gives `None` if the process ends or `timeout` passes first.
+    fn connect(&mut self, socket: &str, timeout: Duration) -> Result<Option<Box<dyn Stream>>>;
+
+    /// Reports a change in the fingers on the screen.
+    fn touch(&mut self, touch: &Touch) -> Result<()>;
+
+    /// Presses and releases a key.
+    fn press(&mut self, key: Key) -> Result<()>;
+
+    /// Types into the focused field with the soft keyboard.
+    fn type_text(&mut self, text: &str) -> Result<()>;
+
+    /// Presses the soft keyboard's action key (Done, Search, ...).
+    fn editor_action(&mut self) -> Result<()>;
+
+    /// Closes the soft keyboard, if it is open.
+    fn hide_keyboard(&mut self) -> Result<()>;
+
+    /// Turns the screen.
+    fn rotate(&mut self, rotation: Rotation) -> Result<()>;
+
+    /// Reports a fix from the location hardware.
+    fn set_location(&mut self, location: &Location) -> Result<()>;
+
+    /// Reports a reading from a sensor, in Android's units.
+    fn set_sensor(&mut self, sensor: Sensor, values: &[f32]) -> Result<()>;
+
+    /// Sends a broadcast to the app.
+    fn send_broadcast(&mut self, broadcast: &Broadcast) -> Result<()>;
+
+    /// Opens a link in the app.
+    fn open_link(&mut self, url: &str) -> Result<()>;
+
+    /// Grants or revokes a runtime permission, given by its full name.
+    fn set_permission(&mut self, permission: &str, granted: bool) -> Result<()>;
+
+    /// The screen as a PNG image.
+    fn screenshot(&mut self) -> Result<Vec<u8>>;
+
+    /// The package whose activity is in front, if any.
+    fn foreground(&mut self) -> Result<Option<String>>;
+
+    /// How the process last launched ended, waiting up to `timeout` for that. `None` while it lives.
+    fn wait_for_exit(&mut self, timeout: Duration) -> Result<Option<Exit>>;
+
+    /// Kills the process, if it is alive, and forgets its activities. Its files stay.
+    fn force_stop(&mut self) -> Result<()>;
+
+    /// The most recent log lines since the app was installed.
+    fn logcat(&mut self) -> Result<String>;
+}
