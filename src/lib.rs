@@ -9,6 +9,7 @@
 // Translation to the JVM.
 
 // APK files.
+pub mod apk;
 
 // Specs.
 
