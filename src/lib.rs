@@ -12,6 +12,7 @@
 pub mod apk;
 
 // Specs.
+pub mod spec;
 
 // Traces.
 
