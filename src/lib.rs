@@ -5,6 +5,7 @@
 #![deny(missing_docs)]
 
 // DEX files.
+pub mod dex;
 
 // Translation to the JVM.
 
