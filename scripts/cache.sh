@@ -41,4 +41,13 @@ cached() {
   echo "$entry"
 }
 
+# fetch_jars WHAT MAVEN_OPTION...: copies a POM's dependencies into the current folder.
+fetch_jars() {
+  echo "Fetching $1 with Maven"
+  command -v mvn >/dev/null || fail "Maven is missing; scripts/test installs it"
+  MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" mvn -q -B "${@:2}" \
+    org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
+    -DoutputDirectory="$PWD" -DincludeScope=runtime -Dmdep.prependGroupId
+}
+
 tool() { "$root/scripts/tool" "$1"; }
