@@ -110,7 +110,8 @@ final class Bindings {
   }
 
   private static List<?> targets(List<AnnotationNode> annotations, Class<?> marker) {
-    for (AnnotationNode annotation : annotations == null ? List.<AnnotationNode>of() : annotations) {
+    for (AnnotationNode annotation :
+        annotations == null ? List.<AnnotationNode>of() : annotations) {
       if (annotation.desc.equals(Type.getDescriptor(marker))) {
         return (List<?>) annotation.values.get(1);
       }

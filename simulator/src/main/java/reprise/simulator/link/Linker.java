@@ -19,8 +19,9 @@ import org.objectweb.asm.tree.ClassNode;
 /**
  * Builds the image for one API level: {@code Linker API ANDROID_ALL_JAR IMAGE_DIRECTORY}.
  *
- * <p>Its {@code overlay.jar} holds the framework classes that {@link Patch} changed, and goes before
- * Android's jar on the class path. Doing this once, ahead of time, leaves nothing to do at launch.
+ * <p>Its {@code overlay.jar} holds the framework classes that {@link Patch} changed, and goes
+ * before Android's jar on the class path. Doing this once, ahead of time, leaves nothing to do at
+ * launch.
  */
 public final class Linker {
   private Linker() {}
@@ -43,6 +44,10 @@ public final class Linker {
         if (runsInApps(entry.getName())) {
           ClassNode type = new ClassNode();
           new ClassReader(android.getInputStream(entry).readAllBytes()).accept(type, 0);
+          if (ForwarderClass.wanted(type)) {
+            out.putNextEntry(new ZipEntry(type.name + Forwarder.SUFFIX + ".class"));
+            out.write(ForwarderClass.write(type));
+          }
           if (Patch.apply(type, bindings)) {
             ClassWriter writer = new ClassWriter(0);
             type.accept(writer);

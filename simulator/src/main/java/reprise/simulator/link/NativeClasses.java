@@ -1,35 +1,5 @@
 package reprise.simulator.link;
 
-import android.graphics.Bitmap;
-import android.graphics.BitmapFactory;
-import android.graphics.BitmapRegionDecoder;
-import android.graphics.Camera;
-import android.graphics.Canvas;
-import android.graphics.CanvasProperty;
-import android.graphics.Color;
-import android.graphics.ColorFilter;
-import android.graphics.ColorSpace;
-import android.graphics.DrawFilter;
-import android.graphics.FontFamily;
-import android.graphics.Gainmap;
-import android.graphics.ImageDecoder;
-import android.graphics.Interpolator;
-import android.graphics.MaskFilter;
-import android.graphics.Matrix;
-import android.graphics.NinePatch;
-import android.graphics.Paint;
-import android.graphics.PathEffect;
-import android.graphics.PathIterator;
-import android.graphics.PathMeasure;
-import android.graphics.Picture;
-import android.graphics.RecordingCanvas;
-import android.graphics.Region;
-import android.graphics.RenderEffect;
-import android.graphics.RenderNode;
-import android.graphics.Shader;
-import android.graphics.Typeface;
-import android.graphics.YuvImage;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -69,23 +39,24 @@ public final class NativeClasses {
       within(
           "android.",
           """
-          app.ActivityThread app.Activity app.PropertyInvalidatedCache database.sqlite.SQLiteDebug
-          database.sqlite.SQLiteGlobal ddm.DdmHandleAppName graphics.BLASTBufferQueue
-          graphics.HardwareRenderer graphics.HardwareRendererObserver graphics.SurfaceTexture
-          media.AudioSystem media.SoundPool media.ToneGenerator media.MediaPlayer
-          net.TrafficStats os.Binder os.Debug os.FileObserver os.GraphicsEnvironment os.MessageQueue
-          os.Parcel os.PerfettoTrace os.PerfettoTrackEventExtra os.Process os.SELinux
-          os.SystemProperties os.Trace text.Hyphenator util.EventLog util.Log util.StatsLog
-          view.DisplayEventReceiver view.InputChannel view.InputEventReceiver view.InputEventSender
-          view.KeyCharacterMap view.Surface view.SurfaceControl view.SurfaceSession view.TextureView
-          view.ThreadedRenderer view.WindowManagerGlobal
-          """,
+app.ActivityThread app.Activity app.PropertyInvalidatedCache database.sqlite.SQLiteDebug
+database.sqlite.SQLiteGlobal ddm.DdmHandleAppName graphics.BLASTBufferQueue
+graphics.HardwareRenderer graphics.HardwareRendererObserver graphics.SurfaceTexture
+media.AudioSystem media.SoundPool media.ToneGenerator media.MediaPlayer
+net.NetworkUtils net.TrafficStats os.Binder os.Debug os.FileObserver os.GraphicsEnvironment os.MessageQueue
+os.Parcel os.PerfettoTrace os.PerfettoTrackEventExtra os.Process os.SELinux
+os.SystemProperties os.Trace text.Hyphenator util.EventLog util.Log util.StatsLog
+view.DisplayEventReceiver view.InputChannel view.InputEventReceiver view.InputEventSender
+view.KeyCharacterMap view.Surface view.SurfaceControl view.SurfaceSession view.TextureView
+view.ThreadedRenderer view.WindowManagerGlobal window.InputTransferToken
+""",
           "com.android.internal.os.ApplicationSharedMemory",
           "com.android.internal.os.BinderInternal",
           "com.android.internal.os.RuntimeInit",
           "dalvik.system.VMDebug",
           "dalvik.system.VMRuntime",
-          "dalvik.system.VMStack");
+          "dalvik.system.VMStack",
+          "org.apache.harmony.dalvik.ddmc.DdmServer");
 
   private NativeClasses() {}
 

@@ -106,7 +106,9 @@ public final class LibcoreMembers {
     return Calendar.getInstance(locale).getFirstDayOfWeek();
   }
 
-  /** Android forgets the zone here and reads it again from a property; a JVM would read the host's. */
+  /**
+   * Android forgets the zone here and reads it again from a property; a JVM would read the host's.
+   */
   @Redirects("java.util.TimeZone")
   public static void setDefault(TimeZone zone) {
     if (zone != null) {

@@ -199,7 +199,8 @@ public final class Parcels {
   public static byte[] nativeMarshall(long handle) {
     Parcels parcel = PARCELS.get(handle);
     if (parcel.objects.values().stream().anyMatch(Objects::nonNull)) {
-      throw new RuntimeException("Tried to marshall a Parcel that contains objects (binders or FDs).");
+      throw new RuntimeException(
+          "Tried to marshall a Parcel that contains objects (binders or FDs).");
     }
     return Arrays.copyOf(parcel.bytes.array(), parcel.size);
   }
@@ -232,7 +233,8 @@ public final class Parcels {
   private static byte[] counted(long handle, int unit, int terminator) {
     ByteBuffer header = PARCELS.get(handle).read(4);
     int count = header == null ? -1 : header.getInt();
-    ByteBuffer body = count < 0 ? null : PARCELS.get(handle).read(((long) count + terminator) * unit);
+    ByteBuffer body =
+        count < 0 ? null : PARCELS.get(handle).read(((long) count + terminator) * unit);
     if (body == null) {
       return null;
     }
