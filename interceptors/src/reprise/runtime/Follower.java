@@ -1,0 +1,170 @@
+package reprise.runtime;
+
+import android.os.Message;
+import android.os.SystemClock;
+
+/** Follows the plan on one looper: holds what comes early, and runs what has the turn. */
+final class Follower {
+  /** How long a strict run waits for a message that ran no app code, before doing without. */
+  private static final long SILENT_PATIENCE_MS = 30;
+
+  private static final long SYSTEM_PATIENCE_MS = 2000;
+
+  private final Loop loop;
+  private final PendingQueue pending;
+  private final Runnable poll = () -> polled = true;
+  private final Runnable woken = () -> polled = true;
+
+  /** Whether the queue has been run up to the present since the last step was served. */
+  private boolean polled;
+
+  private volatile boolean quit;
+  private Step awaited;
+  private long awaitedSince;
+
+  Follower(Loop loop, PendingQueue pending) {
+    this.loop = loop;
+    this.pending = pending;
+  }
+
+  /** Whether a message that has just fallen due is kept back, rather than run now. */
+  boolean holds(Message message, Name name) {
+    if (name == MessageNames.FRAME) {
+      // A strict run makes its own frames.
+      return Session.isStrict();
+    }
+    if (mustWait(name)) {
+      pending.hold(message);
+      return true;
+    }
+    Watchdog.noteLate(name);
+    return false;
+  }
+
+  private boolean mustWait(Name name) {
+    if (name == MessageNames.COURIER || name == Name.UNORDERED) {
+      return false;
+    }
+    if (!Session.running) {
+      return true;
+    }
+    Step upcoming = Session.plan.upcoming(name.id);
+    if (Session.isStrict()) {
+      // The rest are timers that were cancelled in time when recorded.
+      return upcoming != null || !MessageNames.isFromSystem(name);
+    }
+    if (Session.mode != Mode.GUIDED) {
+      return false;
+    }
+    if (MessageNames.isApps(name)) {
+      return upcoming != null;
+    }
+    Step head = Turnstile.head();
+    boolean soon = upcoming != null && head != null && upcoming.inputsBefore == head.inputsBefore;
+    return soon || (Touches.isDown() && MessageNames.isGestureTimer(name));
+  }
+
+  /** Runs one thing if any is ready. Otherwise the loop is to wait in its queue. */
+  boolean serve() {
+    if (!Session.running) {
+      return false;
+    }
+    if (Session.mode == Mode.GUIDED && runHeld(name -> !mustWait(name))) {
+      return true;
+    }
+    Step head = Turnstile.head();
+    if (head == null || !head.startsOn(loop.name.id)) {
+      return false;
+    }
+    if (head != awaited) {
+      awaited = head;
+      awaitedSince = SystemClock.uptimeMillis();
+    }
+    long early = Turnstile.earlyBy(head);
+    // Outside a strict run, live messages that are already due go first.
+    if (early > 0 || !(Session.isStrict() || polled || quit)) {
+      pollIn(early);
+      return false;
+    }
+    polled = false;
+    long waited = SystemClock.uptimeMillis() - awaitedSince;
+    if (deliver(head, waited) || doWithout(head, waited)) {
+      return true;
+    }
+    pollIn(Math.min(1 + waited / 8, 20));
+    return false;
+  }
+
+  private boolean deliver(Step step, long waited) {
+    switch (step.kind) {
+      case FRAME:
+        return loop.frames.replay(step);
+      case IDLE_HANDLER:
+        return loop.idleHandlers.replay(step);
+      case INPUT:
+        return Control.isDeviceReady() && Inputs.deliver(step, waited);
+      case UPCALL:
+        return Upcalls.deliver(loop.strand, step);
+      case CHECKPOINT:
+        return Checkpoints.replay(step, waited);
+      case EXTERNAL:
+        return Control.replayExternal(step);
+      default:
+        Message message = pending.take(step.name);
+        if (message != null) {
+          loop.dispatch(message, MessageNames.of(message), step);
+        }
+        return message != null;
+    }
+  }
+
+  private boolean doWithout(Step step, long waited) {
+    Name name = Session.plan.names.get(step.name);
+    boolean system = name != null && MessageNames.isFromSystem(name);
+    if (step.script.silent && waited > (system ? SYSTEM_PATIENCE_MS : SILENT_PATIENCE_MS)) {
+      Turnstile.skip(step);
+      return true;
+    }
+    // The system may be waiting for the answer to a message that is held for a later turn.
+    return system && waited > SYSTEM_PATIENCE_MS && runHeld(this::isSilentAndFromSystem);
+  }
+
+  private boolean isSilentAndFromSystem(Name name) {
+    Step upcoming = Session.plan.upcoming(name.id);
+    return MessageNames.isFromSystem(name) && (upcoming == null || upcoming.script.silent);
+  }
+
+  private boolean runHeld(PendingQueue.Choice choice) {
+    Message message = pending.takeHeld(choice);
+    if (message != null) {
+      loop.dispatch(message, MessageNames.of(message), null);
+    }
+    return message != null;
+  }
+
+  private void pollIn(long millis) {
+    if (!quit) {
+      loop.retick(poll, millis);
+    }
+  }
+
+  /** From any thread. */
+  void wake() {
+    if (!quit) {
+      loop.retick(woken, 0);
+    }
+  }
+
+  void spare(Runnable removal, boolean quitting) {
+    quit |= quitting;
+    pending.surviving(removal, quitting, name -> Session.plan.upcoming(name.id) != null);
+  }
+
+  Name overdue(long uptimeMillis) {
+    return pending.find(
+        name ->
+            MessageNames.isApps(name)
+                && name.due < uptimeMillis
+                && Session.plan.upcoming(name.id) == null);
+  }
+}

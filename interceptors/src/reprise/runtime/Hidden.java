@@ -1,0 +1,386 @@
+package reprise.runtime;
+
+import android.content.pm.ApplicationInfo;
+import android.os.Build;
+import android.os.Message;
+import android.os.MessageQueue;
+import android.view.Choreographer;
+import android.view.InputEvent;
+import android.view.View;
+import android.view.Window;
+import android.view.animation.AnimationUtils;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Every use of the framework's hidden members, each with the API levels that have it.
+ *
+ * <p>The host starts the app under an instrumentation with hidden API checks off, which is what
+ * allows them all. A member that is missing throws, and the run ends as a fault of the runtime.
+ */
+final class Hidden {
+  private static final Object ABSENT = new Object();
+  private static final ConcurrentHashMap<Class<?>, ConcurrentHashMap<String, Object>> MEMBERS =
+      new ConcurrentHashMap<>();
+
+  private Hidden() {}
+
+  /** ActivityThread.mBoundApplication.appInfo: all levels. Null outside an app's process. */
+  static ApplicationInfo boundApplication() {
+    Object bound = binding();
+    return bound == null ? null : (ApplicationInfo) get(bound, "appInfo");
+  }
+
+  /** ActivityThread.mBoundApplication.processName: all levels. */
+  static String processName() {
+    return (String) get(binding(), "processName");
+  }
+
+  private static Object binding() {
+    Class<?> type = type("android.app.ActivityThread");
+    Object thread = type == null ? null : call(method(type, "currentActivityThread", 0), null);
+    return thread == null ? null : get(thread, "mBoundApplication");
+  }
+
+  /** Looper.getQueue: hidden through 22, public from 23. */
+  static MessageQueue queueOf(android.os.Looper looper) {
+    return looper.getQueue();
+  }
+
+  /** MessageQueue.next: all levels. */
+  static Method next() {
+    return method(MessageQueue.class, "next", 0);
+  }
+
+  /** MessageQueue.enqueueMessage: all levels. It bypasses a handler's overrides. */
+  static boolean enqueue(MessageQueue queue, Message message, long when) {
+    return (Boolean) call(method(MessageQueue.class, "enqueueMessage", 2), queue, message, when);
+  }
+
+  /**
+   * A queue's messages, with those of equal time in the order they were sent. Both kinds of queue
+   * link them through Message.next: from mMessages on all levels, and newest first from
+   * mStack.mTopValue in the lock-free queue of 37, where Message.flags marks removed ones with 4.
+   */
+  static List<Message> messages(MessageQueue queue) {
+    Message first = (Message) get(queue, "mMessages");
+    boolean stacked = first == null && field(MessageQueue.class, "mStack") != null;
+    if (stacked) {
+      first = (Message) get(get(queue, "mStack"), "mTopValue");
+    }
+    List<Message> messages = new ArrayList<>();
+    Field next = field(Message.class, "next");
+    for (Message message = first; message != null; message = (Message) read(next, message)) {
+      boolean removed = stacked && ((Integer) get(message, "flags") & 4) != 0;
+      if (message.getTarget() != null && !removed) {
+        messages.add(message);
+      }
+    }
+    if (stacked) {
+      Collections.reverse(messages);
+    }
+    return messages;
+  }
+
+  /** Message.setAsynchronous: hidden on 21, public from 22. */
+  static Message asynchronous(Message message) {
+    message.setAsynchronous(true);
+    return message;
+  }
+
+  /** MessageQueue.mIdleHandlers: all levels. */
+  static void replaceIdleHandlers(MessageQueue queue, ArrayList<Object> with) {
+    synchronized (queue) {
+      with.addAll((List<?>) get(queue, "mIdleHandlers"));
+      set(queue, "mIdleHandlers", with);
+    }
+  }
+
+  /** AsyncTask.AsyncTaskResult.mTask: all levels. */
+  static Object asyncTaskOf(Object result) {
+    return get(result, "mTask");
+  }
+
+  /**
+   * The items of a ClientTransaction: mActivityCallbacks and mLifecycleStateRequest from 28,
+   * mTransactionItems from 35.
+   */
+  static List<Object> transactionItems(Object transaction) {
+    List<Object> items = new ArrayList<>();
+    for (String name :
+        new String[] {"mTransactionItems", "mActivityCallbacks", "mLifecycleStateRequest"}) {
+      Object value = optional(transaction, name);
+      if (value instanceof List) {
+        items.addAll((List<?>) value);
+      } else if (value != null) {
+        items.add(value);
+      }
+    }
+    return items;
+  }
+
+  /** Choreographer.postCallback with CALLBACK_INPUT, a frame's first phase: all levels. */
+  static void postFirstInFrame(Choreographer choreographer, Runnable callback) {
+    call(method(Choreographer.class, "postCallback", 3), choreographer, 0, callback, null);
+  }
+
+  /** Choreographer.removeCallbacks: all levels. */
+  static void removeFirstInFrame(Choreographer choreographer, Runnable callback) {
+    call(method(Choreographer.class, "removeCallbacks", 3), choreographer, 0, callback, null);
+  }
+
+  /** Choreographer.mLastFrameTimeNanos, which animators and views read: all levels. */
+  static long frameTime(Choreographer choreographer) {
+    return (Long) get(choreographer, "mLastFrameTimeNanos");
+  }
+
+  static void setFrameTime(Choreographer choreographer, long nanos) {
+    set(choreographer, "mLastFrameTimeNanos", nanos);
+  }
+
+  /** Choreographer.mDisplayEventReceiver and its mTimestampNanos: all levels. */
+  static void runFrameNow(Choreographer choreographer) {
+    Object receiver = get(choreographer, "mDisplayEventReceiver");
+    set(receiver, "mTimestampNanos", Math.max(System.nanoTime(), frameTime(choreographer)));
+    ((Runnable) receiver).run();
+  }
+
+  /** AnimationUtils.sAnimationState and its three fields: from 26. Earlier levels run live. */
+  static void setAnimationClock(boolean locked, long millis) {
+    Field states = field(AnimationUtils.class, "sAnimationState");
+    if (states != null) {
+      Object state = ((ThreadLocal<?>) read(states, null)).get();
+      set(state, "animationClockLocked", locked);
+      set(state, "currentVsyncTimeMillis", millis);
+      set(state, "lastReportedTimeMillis", 0L);
+    }
+  }
+
+  /** WindowManagerGlobal.mViews under mLock: all levels. */
+  static View[] roots() {
+    Object global = call(method(type("android.view.WindowManagerGlobal"), "getInstance", 0), null);
+    synchronized (get(global, "mLock")) {
+      return ((List<?>) get(global, "mViews")).toArray(new View[0]);
+    }
+  }
+
+  /** DecorView.mWindow from 24; before that, the decor is an inner class. Null for other roots. */
+  static Window windowOf(View root) {
+    if (!root.getClass().getName().endsWith("DecorView")) {
+      return null;
+    }
+    Object window = optional(root, Build.VERSION.SDK_INT >= 24 ? "mWindow" : "this$0");
+    return window instanceof Window ? (Window) window : null;
+  }
+
+  /** The outer object of PopupDecorView (from 23) or PopupViewContainer. Null for other roots. */
+  static android.widget.PopupWindow popupOf(View root) {
+    boolean isPopup = root.getClass().getName().startsWith("android.widget.PopupWindow$");
+    return isPopup ? (android.widget.PopupWindow) get(root, "this$0") : null;
+  }
+
+  /** PopupWindow.mTouchInterceptor: all levels. */
+  static View.OnTouchListener touchInterceptor(android.widget.PopupWindow popup) {
+    return (View.OnTouchListener) get(popup, "mTouchInterceptor");
+  }
+
+  /** ViewRootImpl.mFallbackEventHandler, told of each key after the keyboard: all levels. */
+  static Object fallbackHandler(View root) {
+    return get(root.getParent(), "mFallbackEventHandler");
+  }
+
+  static void setFallbackHandler(View root, Object handler) {
+    set(root.getParent(), "mFallbackEventHandler", handler);
+  }
+
+  static Class<?> fallbackHandlerType() {
+    return type("android.view.FallbackEventHandler");
+  }
+
+  /** View.AttachInfo.mKeyDispatchState: all levels. */
+  static void setKeyDispatchState(View root, android.view.KeyEvent.DispatcherState state) {
+    set(get(root.getParent(), "mAttachInfo"), "mKeyDispatchState", state);
+  }
+
+  /** ViewRootImpl.ensureTouchMode: all levels. */
+  static void ensureTouchMode(View root, boolean inTouchMode) {
+    call(method(root.getParent().getClass(), "ensureTouchMode", 1), root.getParent(), inTouchMode);
+  }
+
+  /** ViewRootImpl.enqueueInputEvent with FLAG_DELIVER_POST_IME, at once: all levels. */
+  static void deliverAfterKeyboard(View root, InputEvent event) {
+    Object viewRoot = root.getParent();
+    call(method(viewRoot.getClass(), "enqueueInputEvent", 4), viewRoot, event, null, 1, true);
+  }
+
+  /**
+   * What the soft keyboard calls: InputMethodManager.mServedInputConnectionWrapper through 30, and
+   * mServedInputConnection after. Null if no view is being served.
+   */
+  static Object servedConnection(Object manager) {
+    boolean old = field(manager.getClass(), "mServedInputConnectionWrapper") != null;
+    return get(manager, old ? "mServedInputConnectionWrapper" : "mServedInputConnection");
+  }
+
+  /** Its mInputConnection, a SoftReference through 23; mInputConnectionRef from 34. */
+  static Object innerConnection(Object served) {
+    Object inner = optional(served, "mInputConnectionRef");
+    if (inner != null) {
+      return ((java.util.concurrent.atomic.AtomicReference<?>) inner).get();
+    }
+    inner = get(served, "mInputConnection");
+    return inner instanceof java.lang.ref.Reference
+        ? ((java.lang.ref.Reference<?>) inner).get()
+        : inner;
+  }
+
+  @SuppressWarnings("unchecked")
+  static void setInnerConnection(Object served, Object connection) {
+    Object reference = optional(served, "mInputConnectionRef");
+    if (reference != null) {
+      ((java.util.concurrent.atomic.AtomicReference<Object>) reference).set(connection);
+    } else {
+      boolean soft = get(served, "mInputConnection") instanceof java.lang.ref.Reference;
+      set(
+          served,
+          "mInputConnection",
+          soft ? new java.lang.ref.SoftReference<>(connection) : connection);
+    }
+  }
+
+  /**
+   * The preferences that are open, by file or name: ContextImpl.sSharedPrefs through 23, and
+   * sSharedPrefsCache after.
+   */
+  static Map<Object, Object> openPreferences() {
+    Class<?> type = type("android.app.ContextImpl");
+    Map<Object, Object> open = new java.util.HashMap<>();
+    synchronized (type) {
+      String name = Build.VERSION.SDK_INT >= 24 ? "sSharedPrefsCache" : "sSharedPrefs";
+      Map<?, ?> packages = (Map<?, ?>) read(field(type, name), null);
+      if (packages != null) {
+        for (Object files : packages.values()) {
+          open.putAll((Map<?, ?>) files);
+        }
+      }
+    }
+    return open;
+  }
+
+  /** AccessibilityNodeInfo.getChildId, whose upper half is the virtual view's id: all levels. */
+  static int virtualChild(android.view.accessibility.AccessibilityNodeInfo node, int index) {
+    return (int) ((Long) call(method(node.getClass(), "getChildId", 1), node, index) >> 32);
+  }
+
+  /** Calls a method, and lets whatever it throws go on as it is. */
+  static Object call(Method method, Object target, Object... args) {
+    try {
+      return method.invoke(target, args);
+    } catch (InvocationTargetException thrown) {
+      throw Hidden.<RuntimeException>rethrow(thrown.getCause());
+    } catch (IllegalAccessException denied) {
+      throw new Missing(method.toString());
+    }
+  }
+
+  /** A hidden member is not what this class says it is. */
+  static final class Missing extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Missing(String member) {
+      super("Android API " + Build.VERSION.SDK_INT + " does not give access to " + member);
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <T extends Throwable> T rethrow(Throwable failure) throws T {
+    throw (T) failure;
+  }
+
+  private static Class<?> type(String name) {
+    try {
+      return Class.forName(name);
+    } catch (ClassNotFoundException absent) {
+      return null;
+    }
+  }
+
+  private static Object optional(Object target, String name) {
+    Field field = field(target.getClass(), name);
+    return field == null ? null : read(field, target);
+  }
+
+  private static Object get(Object target, String name) {
+    return read(required(target, name), target);
+  }
+
+  private static Field required(Object target, String name) {
+    Field field = field(target.getClass(), name);
+    if (field == null) {
+      throw new Missing(target.getClass().getName() + "." + name);
+    }
+    return field;
+  }
+
+  private static Object read(Field field, Object target) {
+    try {
+      return field.get(target);
+    } catch (IllegalAccessException denied) {
+      throw new Missing(field.toString());
+    }
+  }
+
+  private static void set(Object target, String name, Object value) {
+    try {
+      required(target, name).set(target, value);
+    } catch (IllegalAccessException denied) {
+      throw new Missing(name);
+    }
+  }
+
+  private static Field field(Class<?> owner, String name) {
+    Object found = members(owner).get(name);
+    for (Class<?> type = owner; found == null; type = type.getSuperclass()) {
+      try {
+        found = type == null ? ABSENT : accessible(type.getDeclaredField(name));
+        members(owner).put(name, found);
+      } catch (NoSuchFieldException inherited) {
+        continue;
+      }
+      break;
+    }
+    return found == ABSENT ? null : (Field) found;
+  }
+
+  private static Method method(Class<?> owner, String name, int parameters) {
+    Object found = members(owner).get(name);
+    if (found == null) {
+      for (Method method : owner.getDeclaredMethods()) {
+        if (method.getName().equals(name) && method.getParameterTypes().length == parameters) {
+          members(owner).put(name, accessible(method));
+          return method;
+        }
+      }
+      throw new Missing(owner.getName() + "." + name);
+    }
+    return (Method) found;
+  }
+
+  private static Object accessible(java.lang.reflect.AccessibleObject member) {
+    member.setAccessible(true);
+    return member;
+  }
+
+  private static ConcurrentHashMap<String, Object> members(Class<?> owner) {
+    if (!MEMBERS.containsKey(owner)) {
+      MEMBERS.putIfAbsent(owner, new ConcurrentHashMap<>());
+    }
+    return MEMBERS.get(owner);
+  }
+}

@@ -1,0 +1,122 @@
+package reprise.runtime;
+
+import android.content.res.Resources;
+import android.os.Build;
+import android.util.DisplayMetrics;
+import java.io.File;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.TimeZone;
+
+/**
+ * Writes the records of a run.
+ *
+ * <p>The class's monitor makes the order of records the order of events: the schedule is simply the
+ * order in which its records were appended.
+ */
+final class Log {
+  private static final Encoder ENCODER = new Encoder();
+  private static LogFile file;
+  private static long appended;
+
+  private Log() {}
+
+  static synchronized void open(File path) throws IOException {
+    file = new LogFile(path);
+    DisplayMetrics display = Resources.getSystem().getDisplayMetrics();
+    ENCODER.reset(Tag.DEVICE).text(Build.FINGERPRINT).i32(Build.VERSION.SDK_INT);
+    ENCODER.i32(display.widthPixels).i32(display.heightPixels).i32(display.densityDpi);
+    append(ENCODER.text(Locale.getDefault().toLanguageTag()).text(TimeZone.getDefault().getID()));
+  }
+
+  static synchronized void file(String path, byte[] chunk, int length) {
+    append(ENCODER.reset(Tag.FILE).text(path).bytes(chunk, length));
+  }
+
+  /** Returns the record's position in the log, as {@link #end} and {@link #resume} do. */
+  static synchronized long start(Task task, Name looper, long cause, Object payload) {
+    declare(task.name);
+    if (looper != null) {
+      declare(looper);
+    }
+    ENCODER.reset(Tag.START).i64(task.id).u8(task.kind.ordinal()).i64(task.name.id);
+    ENCODER.i64(looper == null ? 0 : looper.id).i64(cause).i64(task.time);
+    return append(ENCODER.value(payload));
+  }
+
+  static synchronized long end(Task task, int how) {
+    return append(ENCODER.reset(Tag.END).i64(task.id).u8(how));
+  }
+
+  /** A pause or a mark. */
+  static synchronized void point(int tag, Task task) {
+    append(ENCODER.reset(tag).i64(task.id));
+  }
+
+  static synchronized long resume(Task task, int outcome, long result) {
+    return append(ENCODER.reset(Tag.RESUME).i64(task.id).i64(task.time).u8(outcome).i64(result));
+  }
+
+  static synchronized void edge(long task, int operation, long after, int afterOperation) {
+    append(ENCODER.reset(Tag.EDGE).i64(task).i32(operation).i64(after).i32(afterOperation));
+  }
+
+  static synchronized void value(Task task, int site, int ordinal, long value) {
+    append(valueHeader(task, site, ordinal).integer(value));
+  }
+
+  static synchronized void value(Task task, int site, int ordinal, Object value) {
+    append(valueHeader(task, site, ordinal).value(value));
+  }
+
+  static synchronized void checkpoint(Task task, boolean last, String... parts) {
+    ENCODER.reset(Tag.CHECKPOINT).i64(task.id).u8(last ? 1 : 0);
+    for (String part : parts) {
+      ENCODER.text(part);
+    }
+    append(ENCODER);
+  }
+
+  static synchronized void crash(long task, String thread, Object throwables) {
+    append(ENCODER.reset(Tag.CRASH).i64(task).text(thread).value(throwables));
+  }
+
+  static synchronized void deviation(Deviation kind, long task, String detail) {
+    append(ENCODER.reset(Tag.DEVIATION).u8(kind.ordinal()).i64(task).text(detail));
+  }
+
+  static synchronized void finish() {
+    append(ENCODER.reset(Tag.FINISH));
+  }
+
+  /** Later records are dropped. */
+  static synchronized void close() {
+    file = null;
+  }
+
+  /** Tasks outside the schedule have no start, so their first value declares their name. */
+  private static Encoder valueHeader(Task task, int site, int ordinal) {
+    declare(task.name);
+    return ENCODER.reset(Tag.VALUE).i64(task.id).i32(site).i32(ordinal);
+  }
+
+  private static void declare(Name name) {
+    if (!name.declared) {
+      name.declared = true;
+      ENCODER.reset(Tag.NAME).i64(name.id).i64(name.creator).i32(name.site).i32(name.ordinal);
+      append(ENCODER.text(name.text));
+    }
+  }
+
+  private static long append(Encoder record) {
+    if (file != null) {
+      try {
+        file.append(record.buffer.array(), record.buffer.position());
+      } catch (IOException full) {
+        file = null;
+        Session.abandon("the recording stopped: " + full.getMessage());
+      }
+    }
+    return ++appended;
+  }
+}

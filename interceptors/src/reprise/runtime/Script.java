@@ -1,0 +1,116 @@
+package reprise.runtime;
+
+import android.util.SparseArray;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+
+/** What a plan says of one task, and how far that task has come. */
+final class Script {
+  /** An operation that must follow another task's. With no task, it was never reached. */
+  static final class Edge {
+    final Script after;
+    final int operation;
+
+    Edge(Script after, int operation) {
+      this.after = after;
+      this.operation = operation;
+    }
+  }
+
+  final long id;
+  final List<Step> steps = new ArrayList<>(2);
+
+  /** Null for a task outside the schedule. */
+  Step start;
+
+  /** The task ran no app code, so a replay can do without it. */
+  boolean silent;
+
+  /** The recording saw it end, so a replay that asks for more of it has diverged. */
+  boolean complete;
+
+  /** It parks, as a pool's worker does. Only a strict run can follow such a thread. */
+  boolean parks;
+
+  private SparseArray<Edge> edges;
+  private HashMap<Long, Object> values;
+  private int cursor;
+  private int progress;
+  private List<Strand> waiters;
+
+  Script(long id) {
+    this.id = id;
+  }
+
+  /** The first step that the task has not yet passed, or null. */
+  Step next() {
+    while (cursor < steps.size() && steps.get(cursor).done) {
+      cursor++;
+    }
+    return cursor < steps.size() ? steps.get(cursor) : null;
+  }
+
+  void putEdge(int operation, Edge edge) {
+    if (edges == null) {
+      edges = new SparseArray<>();
+    }
+    edges.put(operation, edge);
+  }
+
+  Edge edge(int operation) {
+    SparseArray<Edge> known = edges;
+    return known == null ? null : known.get(operation);
+  }
+
+  void dropEdges() {
+    edges = null;
+  }
+
+  void putValue(int site, int ordinal, Object value) {
+    if (values == null) {
+      values = new HashMap<>();
+    }
+    values.put(key(site, ordinal), value);
+  }
+
+  boolean hasValue(int site, int ordinal) {
+    return values != null && values.containsKey(key(site, ordinal));
+  }
+
+  Object value(int site, int ordinal) {
+    return values.get(key(site, ordinal));
+  }
+
+  void dropValues() {
+    values = null;
+  }
+
+  /** Publishes how many operations are done. A task that is over has done them all. */
+  synchronized void advance(int operations) {
+    progress = Math.max(progress, operations);
+    if (waiters != null) {
+      for (Strand waiter : waiters) {
+        waiter.ring();
+      }
+      waiters = null;
+    }
+  }
+
+  /** If the operation is still to come, the waiter is rung at the next one. */
+  synchronized boolean hasDone(int operation, Strand waiter) {
+    if (progress < operation) {
+      if (waiters == null) {
+        waiters = new ArrayList<>();
+      }
+      if (!waiters.contains(waiter)) {
+        waiters.add(waiter);
+      }
+    }
+    return progress >= operation;
+  }
+
+  private static long key(int site, int ordinal) {
+    return (long) site << 32 | ordinal;
+  }
+}

@@ -1,0 +1,131 @@
+package reprise.runtime;
+
+import android.content.pm.ApplicationInfo;
+import android.os.Looper;
+import java.io.File;
+import java.io.IOException;
+
+/** The one run that this process makes: how it begins and how it ends. */
+final class Session {
+  /** False before boot, without a plan and after the end. Hooks then only pass calls on. */
+  static volatile boolean running;
+
+  /** Stays true after the end, for hooks that must undo what they began. */
+  static boolean began;
+
+  static Mode mode = Mode.RECORD;
+
+  /** Null in a recording. */
+  static Plan plan;
+
+  static AppData data;
+
+  private static boolean booted;
+
+  private Session() {}
+
+  /** Begins a run if the host has left a plan. Other processes of the app find none to take. */
+  static void boot() {
+    if (booted || Looper.myLooper() == null || Looper.myLooper() != Looper.getMainLooper()) {
+      return;
+    }
+    booted = true;
+    try {
+      ApplicationInfo app = Hidden.boundApplication();
+      if (app == null || !app.processName.equals(Hidden.processName())) {
+        return;
+      }
+      data = new AppData(new File(app.dataDir));
+      File file = new File(data.own, "plan");
+      if (file.isFile()) {
+        Log.open(new File(data.own, "log"));
+        begin(file);
+      }
+    } catch (IOException | RuntimeException failure) {
+      fault(failure);
+    }
+  }
+
+  private static void begin(File file) throws IOException {
+    Plan given;
+    try {
+      given = PlanReader.read(file, data);
+    } finally {
+      file.delete();
+    }
+    mode = given.mode;
+    plan = mode == Mode.RECORD ? null : given;
+    data.save();
+    Strand.boot();
+    Crashes.install();
+    began = true;
+    running = true;
+    if (plan != null) {
+      Turnstile.open(plan);
+      Watchdog.start();
+    }
+    Loop.adoptMain();
+    Control.listen(given.socket, given.token);
+  }
+
+  static boolean isStrict() {
+    return mode == Mode.STRICT;
+  }
+
+  /** A strict run stops at its first deviation; any other notes it and goes on. */
+  static void deviate(Deviation kind, long task, String detail) {
+    synchronized (Log.class) {
+      Log.deviation(kind, task, detail);
+      if (isStrict()) {
+        close();
+      }
+    }
+  }
+
+  /** The runtime itself failed. The app goes on without it, and the run counts for nothing. */
+  static void fault(Throwable failure) {
+    String trace = android.util.Log.getStackTraceString(failure);
+    Log.deviation(Deviation.RUNTIME_FAULT, 0, trace);
+    abandon(trace);
+  }
+
+  static void abandon(String reason) {
+    android.util.Log.e("Reprise", reason);
+    close();
+  }
+
+  static void finish() {
+    synchronized (Log.class) {
+      if (running) {
+        Schedule.cut();
+        if (plan == null || plan.finished) {
+          Log.finish();
+        }
+        close();
+      }
+    }
+  }
+
+  static void close() {
+    Log.close();
+    running = false;
+    Control.announceEnd();
+  }
+
+  static Thread daemon(String name, Runnable body) {
+    Thread thread =
+        new Thread(
+            () -> {
+              Strand.current().muted++;
+              try {
+                body.run();
+              } catch (RuntimeException failure) {
+                fault(failure);
+              }
+            },
+            "reprise-" + name);
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
+  }
+}
