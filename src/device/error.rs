@@ -1,7 +1,7 @@
 //! Why a device could not do what was asked, and what the user can do about it.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A failure of the device, as opposed to a failure of the app on it.
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +53,20 @@ impl Error {
             }
             Self::BadApp { .. } => "check that the APK installs on a phone".into(),
             _ => return None,
+        })
+    }
+}
+
+/// Names the file that an I/O error is about.
+pub(super) trait At<T> {
+    fn at(self, path: &Path) -> Result<T, Error>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T, Error> {
+        self.map_err(|source| Error::File {
+            path: path.to_owned(),
+            source,
         })
     }
 }

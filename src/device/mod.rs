@@ -5,6 +5,7 @@
 
 mod action;
 mod error;
+pub mod simulator;
 
 use std::io::{Read, Write};
 use std::path::PathBuf;
@@ -97,6 +98,11 @@ pub trait Device: Send {
 
     /// Reads a file relative to the app's data directory, or `None` if there is none.
     fn read_file(&mut self, path: &str) -> Result<Option<Vec<u8>>>;
+
+    /// Where a file in the app's data directory is on this computer, if the device keeps it here.
+    fn host_path(&self, _path: &str) -> Option<PathBuf> {
+        None
+    }
 
     /// Writes a file to shared storage, at an absolute path such as `/sdcard/notes/a.txt`.
     fn push_file(&mut self, path: &str, contents: &[u8]) -> Result<()>;
