@@ -55,6 +55,9 @@ public final class Jobs {
       if (step == null || !Turnstile.await(strand, step)) {
         step = null;
         Watchdog.noteLate(name);
+      } else if (name.cancelled && !Session.isStrict()) {
+        Watchdog.giveUp(step, name.text + " was cancelled");
+        return SKIP;
       }
     }
     Schedule.begin(strand, kind, name, step, null);

@@ -129,6 +129,7 @@ final class PlanReader {
         plan.steps.add(step);
       } else if (plan.mode == Mode.GUIDED && step.tag == Tag.START) {
         step.script.advance(Integer.MAX_VALUE);
+        step.script.dropEdges();
       }
     }
     if (plan.mode != Mode.STRICT && plan.mode != Mode.RECORD) {
