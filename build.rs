@@ -8,7 +8,11 @@ fn main() -> io::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
     embed_specs(&out)?;
     embed_simulator(&out)?;
-    fingerprint_translator()
+    fingerprint("TRANSLATOR", &["src/dex", "src/jvm"])?;
+    fingerprint(
+        "REWRITER",
+        &["src/apk", "src/dex", "src/instrument", "src/spec"],
+    )
 }
 
 /// Embeds every file of `specs/`, so that adding a built-in channel takes no Rust.
@@ -45,15 +49,15 @@ fn embed_simulator(out: &Path) -> io::Result<()> {
     fs::write(out.join("simulator_sources.rs"), format!("&[{entries}]"))
 }
 
-/// Names the translator's version, so that a change to it invalidates the classes it has cached.
-fn fingerprint_translator() -> io::Result<()> {
-    let mut translator = DefaultHasher::new();
-    for folder in ["src/dex", "src/jvm"] {
+/// Names the version of a tool's sources, so that a change to them invalidates what it has cached.
+fn fingerprint(tool: &str, folders: &[&str]) -> io::Result<()> {
+    let mut sources = DefaultHasher::new();
+    for folder in folders {
         for file in watched(Path::new(folder))? {
-            fs::read(file)?.hash(&mut translator);
+            fs::read(file)?.hash(&mut sources);
         }
     }
-    println!("cargo::rustc-env=TRANSLATOR={:016x}", translator.finish());
+    println!("cargo::rustc-env={tool}={:016x}", sources.finish());
     Ok(())
 }
 

@@ -18,6 +18,7 @@ pub mod spec;
 // Traces.
 
 // The rewriter.
+pub mod instrument;
 
 // Devices.
 pub mod device;

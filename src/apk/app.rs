@@ -43,6 +43,7 @@ impl FromStr for AppHash {
 #[derive(Debug)]
 pub struct App {
     apks: Vec<Apk>,
+    sources: Vec<PathBuf>,
     /// Holds the APKs that came out of archives, for as long as the app is open.
     _unpacked: Vec<TempDir>,
 }
@@ -69,7 +70,10 @@ impl App {
         }
         apks.sort_by(|a, b| a.manifest().split.cmp(&b.manifest().split));
         check_set(&apks)?;
+        let named = paths.iter().map(AsRef::as_ref);
+        let sources = named.chain(apks.iter().map(Apk::path));
         Ok(Self {
+            sources: sources.map(Path::to_owned).collect(),
             apks,
             _unpacked: unpacked,
         })
@@ -83,6 +87,11 @@ impl App {
     /// The files of [`Self::apks`]. Those from an archive last only as long as `self`.
     pub fn paths(&self) -> Vec<PathBuf> {
         self.apks.iter().map(|apk| apk.path().to_owned()).collect()
+    }
+
+    /// Every file and folder that the app was read from.
+    pub fn sources(&self) -> &[PathBuf] {
+        &self.sources
     }
 
     /// The base APK.

@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
 
     fn rule(&mut self) -> Result<Rule> {
         let kind = self.keywords()?;
-        let is_static = self.modifiers()?;
+        let modifiers = self.modifiers()?;
         let is_creation = matches!(kind, Kind::Created(_));
         let returns = if is_creation { Type::Any } else { self.ty()? };
         if self.peek(0) == "(" && !is_creation {
@@ -176,7 +176,8 @@ impl<'a> Parser<'a> {
         let rule = Rule {
             channel: self.channel.clone(),
             kind,
-            is_static,
+            is_static: modifiers.contains(&"static"),
+            is_protected: modifiers.contains(&"protected"),
             returns,
             owner: self.class(&path),
             name: name.filter(|name| *name != "*").map(str::to_owned),
@@ -255,12 +256,12 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Skips modifiers, annotations and type parameters, and says whether `static` was one.
-    fn modifiers(&mut self) -> Result<bool> {
-        let mut is_static = false;
+    /// Reads modifiers, and skips the annotations and type parameters among them.
+    fn modifiers(&mut self) -> Result<Vec<&'a str>> {
+        let mut modifiers = Vec::new();
         loop {
             if MODIFIERS.split(' ').any(|word| word == self.peek(0)) {
-                is_static |= self.peek(0) == "static";
+                modifiers.push(self.peek(0));
                 self.next += 1;
             } else if self.eat("@") {
                 self.path("an annotation")?;
@@ -268,7 +269,7 @@ impl<'a> Parser<'a> {
             } else if self.peek(0) == "<" {
                 self.skip_nested("<", ">")?;
             } else {
-                return Ok(is_static);
+                return Ok(modifiers);
             }
         }
     }

@@ -25,6 +25,8 @@ pub struct Rule {
     pub kind: Kind,
     /// Whether the line says `static`.
     pub is_static: bool,
+    /// Whether the line says `protected`, so that only a subclass can make the call.
+    pub is_protected: bool,
     /// The result's type.
     pub returns: Type,
     /// The class that declares the method. VALERA's notation leaves it out: [`Type::Any`].
