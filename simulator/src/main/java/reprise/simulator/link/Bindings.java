@@ -62,6 +62,7 @@ final class Bindings {
         switch (method.name) {
           case "<init>" -> "constructor";
           case "<clinit>" -> "staticInitializer";
+          case "constructor", "staticInitializer" -> "";
           default -> method.name;
         };
     boolean isStatic = (method.access & Opcodes.ACC_STATIC) != 0;

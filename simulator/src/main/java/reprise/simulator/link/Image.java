@@ -9,8 +9,7 @@ public final class Image {
       Map.of(
           "/system/framework/framework-res.apk", "framework-res.apk",
           "/system/fonts/", "fonts/",
-          "/system/etc/fonts.xml", "fonts/fonts.xml",
-          "/system/etc/font_fallback.xml", "fonts/fonts.xml");
+          "/system/etc/fonts.xml", "fonts/fonts.xml");
 
   private Image() {}
 

@@ -31,12 +31,15 @@ public final class Linker {
     URI own = Linker.class.getProtectionDomain().getCodeSource().getLocation().toURI();
     try (ZipFile android = new ZipFile(arguments[1]);
         ZipFile simulator = new ZipFile(new File(own))) {
-      overlay(android, new Bindings(simulator), image.resolve("overlay.jar"));
+      boolean old = Integer.parseInt(arguments[0]) < NativeClasses.FIRST_API_WITH_LIBRARY;
+      ShadowedClasses shadowed = old ? new ShadowedClasses(android) : null;
+      overlay(android, new Bindings(simulator), shadowed, image.resolve("overlay.jar"));
       SystemFiles.extract(android, image);
     }
   }
 
-  private static void overlay(ZipFile android, Bindings bindings, Path jar) throws IOException {
+  private static void overlay(
+      ZipFile android, Bindings bindings, ShadowedClasses shadowed, Path jar) throws IOException {
     try (ZipOutputStream out =
         new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(jar)))) {
       out.setLevel(Deflater.BEST_SPEED);
@@ -48,11 +51,12 @@ public final class Linker {
             out.putNextEntry(new ZipEntry(type.name + Forwarder.SUFFIX + ".class"));
             out.write(ForwarderClass.write(type));
           }
-          if (Patch.apply(type, bindings)) {
+          boolean shadow = shadowed != null && shadowed.include(type);
+          if (Patch.apply(type, bindings, shadow) || shadow) {
             ClassWriter writer = new ClassWriter(0);
             type.accept(writer);
             out.putNextEntry(new ZipEntry(entry.getName()));
-            out.write(writer.toByteArray());
+            out.write(shadow ? shadowed.instrument(writer.toByteArray()) : writer.toByteArray());
           }
         }
       }

@@ -5,6 +5,9 @@ import java.util.List;
 
 /** Says what becomes of each framework class's native methods, unless they are replaced. */
 public final class NativeClasses {
+  /** From this level, Android's jar holds a build of its native library for the host. */
+  public static final int FIRST_API_WITH_LIBRARY = 35;
+
   /** Classes that the host build of Android's native library implements, outside graphics. */
   public static final List<String> CORE =
       within(
@@ -45,13 +48,15 @@ graphics.HardwareRenderer graphics.HardwareRendererObserver graphics.SurfaceText
 media.AudioSystem media.SoundPool media.ToneGenerator media.MediaPlayer
 net.NetworkUtils net.TrafficStats os.Binder os.Debug os.FileObserver os.GraphicsEnvironment os.MessageQueue
 os.Parcel os.PerfettoTrace os.PerfettoTrackEventExtra os.Process os.SELinux
-os.SystemProperties os.Trace text.Hyphenator util.EventLog util.Log util.StatsLog
+os.SystemProperties os.Trace text.Hyphenator tracing.perfetto.DataSource tracing.perfetto.Producer
+          util.EventLog util.Log util.StatsLog
 view.DisplayEventReceiver view.InputChannel view.InputEventReceiver view.InputEventSender
 view.KeyCharacterMap view.Surface view.SurfaceControl view.SurfaceSession view.TextureView
 view.ThreadedRenderer view.WindowManagerGlobal window.InputTransferToken
 """,
           "com.android.internal.os.ApplicationSharedMemory",
           "com.android.internal.os.BinderInternal",
+          "com.android.internal.os.DebugStore",
           "com.android.internal.os.RuntimeInit",
           "dalvik.system.VMDebug",
           "dalvik.system.VMRuntime",

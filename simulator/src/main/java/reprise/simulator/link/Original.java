@@ -6,6 +6,11 @@ public final class Original {
 
   private Original() {}
 
+  /** Runs the original static initialiser. */
+  public static void initialise(Class<?> type) {
+    call(type, "clinit");
+  }
+
   /** Calls the original on {@code target}, which is the class itself for a static method. */
   public static <T> T call(Object target, String name, Object... arguments) {
     return Members.call(target, name + SUFFIX, arguments);

@@ -32,12 +32,16 @@ final class Patch {
     this.bindings = bindings;
   }
 
-  /** Edits the class in place, and says whether anything changed. */
-  static boolean apply(ClassNode type, Bindings bindings) {
+  /**
+   * Edits the class in place, and says whether anything changed. A shadowed one keeps its natives.
+   */
+  static boolean apply(ClassNode type, Bindings bindings, boolean shadowed) {
     Patch patch = new Patch(type, bindings);
     for (MethodNode method : List.copyOf(type.methods)) {
       patch.redirect(method);
-      patch.bind(method);
+      if (!shadowed) {
+        patch.bind(method);
+      }
     }
     return patch.changed;
   }
@@ -81,7 +85,7 @@ final class Patch {
   }
 
   private void keepOriginal(MethodNode method) {
-    String name = method.name.equals("<clinit>") ? "staticInitializer" : method.name;
+    String name = method.name.equals("<clinit>") ? "clinit" : method.name;
     int access = method.access & ~(Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED);
     access |= Opcodes.ACC_PRIVATE | Opcodes.ACC_SYNTHETIC;
     MethodNode original = new MethodNode(access, name + Original.SUFFIX, method.desc, null, null);

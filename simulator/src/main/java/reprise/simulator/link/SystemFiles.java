@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Collections;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
@@ -26,12 +27,22 @@ final class SystemFiles {
     URI jar = ((JarURLConnection) fonts.openConnection()).getJarFileURL().toURI();
     try (ZipFile compat = new ZipFile(new File(jar))) {
       copy(compat, "fonts/", image.resolve("fonts"));
+      dropMissingFonts(image.resolve("fonts/fonts.xml"));
       ZipFile natives = android.getEntry("native/") == null ? compat : android;
       copy(natives, "icu/", image.resolve("icu"));
       if (copy(natives, "native/" + platform() + "/", image.resolve("lib")) == 0) {
         throw new IOException("Android's native library is not built for " + platform());
       }
     }
+  }
+
+  /** The list names fonts that are not shipped, and Android logs an error for each at boot. */
+  private static void dropMissingFonts(Path list) throws IOException {
+    String kept =
+        Pattern.compile("(?s)<font [^>]*>\\s*([^<\\s]+).*?</font>")
+            .matcher(Files.readString(list))
+            .replaceAll(font -> Files.exists(list.resolveSibling(font.group(1))) ? "$0" : "");
+    Files.writeString(list, kept.replaceAll("<family[^>]*>\\s*</family>", ""));
   }
 
   private static String platform() {

@@ -115,4 +115,15 @@ public final class LibcoreMembers {
       TimeZone.setDefault(zone);
     }
   }
+
+  /** Every thread runs at the host's one priority. */
+  @Redirects("java.lang.Thread")
+  public static int setPosixNicenessInternal(Thread thread, int niceness) {
+    return 0;
+  }
+
+  @Redirects("java.lang.Thread")
+  public static int getPosixNicenessInternal(Thread thread) {
+    return 0;
+  }
 }

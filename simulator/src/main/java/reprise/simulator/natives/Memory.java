@@ -1,5 +1,6 @@
 package reprise.simulator.natives;
 
+import android.os.Build;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
@@ -7,7 +8,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import libcore.util.NativeAllocationRegistry;
+import org.robolectric.nativeruntime.NativeAllocationRegistryNatives;
 import reprise.simulator.link.Members;
+import reprise.simulator.link.NativeClasses;
 import reprise.simulator.link.Original;
 import reprise.simulator.link.Replaces;
 
@@ -78,8 +81,17 @@ public final class Memory {
     if (free == 0 || pointer == 0) {
       return () -> {};
     }
-    Runnable release = () -> NativeAllocationRegistry.applyFreeFunction(free, pointer);
+    Runnable release =
+        Build.VERSION.SDK_INT < NativeClasses.FIRST_API_WITH_LIBRARY
+            ? () -> NativeAllocationRegistryNatives.applyFreeFunction(free, pointer)
+            : () -> NativeAllocationRegistry.applyFreeFunction(free, pointer);
     return CLEANER.register(owner, release)::clean;
+  }
+
+  /** The original refuses the null loader that a JVM gives for its own classes. */
+  @Replaces("libcore.util.NativeAllocationRegistry")
+  public static Object createMalloced(ClassLoader loader, long free) {
+    return new NativeAllocationRegistry(Memory.class.getClassLoader(), free, 0);
   }
 
   /** It watches for ART's collections, to ask the system to destroy activities. */

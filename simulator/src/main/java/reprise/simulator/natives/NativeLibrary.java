@@ -1,11 +1,13 @@
 package reprise.simulator.natives;
 
 import android.graphics.Typeface;
+import android.graphics.fonts.SystemFonts;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import reprise.simulator.link.Image;
+import reprise.simulator.link.Members;
 import reprise.simulator.link.NativeClasses;
 import reprise.simulator.link.Original;
 import reprise.simulator.link.Replaces;
@@ -21,15 +23,32 @@ public final class NativeLibrary {
   public static void load() {
     System.setProperty("icu.data.path", onlyFile("icu"));
     System.setProperty("icu.locale.default", Locale.getDefault().toLanguageTag());
+    int api = BuildProperties.native_get_int("ro.build.version.sdk", 0);
+    if (api < NativeClasses.FIRST_API_WITH_LIBRARY) {
+      ShadowRuntime.start(api);
+      System.load(onlyFile("lib"));
+      Members.type("android.graphics.Typeface");
+      return;
+    }
     System.setProperty("use_base_native_hostruntime", "true");
     System.setProperty("core_native_classes", String.join(",", NativeClasses.CORE));
     System.setProperty("graphics_native_classes", String.join(",", NativeClasses.GRAPHICS));
     System.load(onlyFile("lib"));
     loaded = true;
     for (Class<?> type : WAITING) {
-      Original.call(type, "staticInitializer");
+      Original.initialise(type);
     }
     Typeface.loadPreinstalledSystemFontMap();
+  }
+
+  /** Reads the image's fonts, wherever this API level expects the system's. */
+  @Replaces("android.graphics.fonts.SystemFonts")
+  public static Object getSystemFontConfigInternal() {
+    return Original.call(
+        SystemFonts.class,
+        "getSystemFontConfigInternal",
+        Image.path("fonts/fonts.xml"),
+        Image.path("fonts/"));
   }
 
   private static String onlyFile(String directory) {
@@ -51,7 +70,7 @@ public final class NativeLibrary {
     Class<?> type =
         StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).getCallerClass();
     if (loaded) {
-      Original.call(type, "staticInitializer");
+      Original.initialise(type);
     } else {
       WAITING.add(type);
     }

@@ -83,4 +83,7 @@ public final class Surfaces {
   private static synchronized Content of(Surface surface) {
     return CONTENT.computeIfAbsent(surface, key -> new Content());
   }
+
+  @Replaces("android.os.GraphicsEnvironment")
+  public static void earlyInitEGL() {}
 }

@@ -44,4 +44,11 @@ public final class AppLoading {
   public static boolean isUpToDate() {
     return true;
   }
+
+  /** It adds optional libraries to old apps' class paths; here all are on the boot class path. */
+  @Replaces("android.content.pm.PackageBackwardCompatibility")
+  public static void staticInitializer() {}
+
+  @Replaces("android.content.pm.PackageBackwardCompatibility")
+  public static void modifySharedLibraries() {}
 }

@@ -16,8 +16,7 @@ public final class BehaviourChanges {
           147798919L, 30, // Toast.CHANGE_TEXT_TOASTS_IN_THE_SYSTEM
           160794467L, 31, // PendingIntent.PENDING_INTENT_EXPLICIT_MUTABILITY_REQUIRED
           236704164L, 34, // PendingIntent.BLOCK_MUTABLE_IMPLICIT_PENDING_INTENT
-          309578419L, 35, // PhoneWindow.ENFORCE_EDGE_TO_EDGE
-          421623328L, 37); // MessageQueue.USE_NEW_MESSAGEQUEUE
+          309578419L, 35); // PhoneWindow.ENFORCE_EDGE_TO_EDGE
 
   private static volatile int targetSdk;
 
