@@ -8,6 +8,7 @@
 pub mod dex;
 
 // Translation to the JVM.
+pub mod jvm;
 
 // APK files.
 pub mod apk;

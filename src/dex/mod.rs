@@ -64,6 +64,7 @@ pub use ids::{CallSiteId, FieldId, MethodHandleId, MethodId, ProtoId, StringId, 
 pub use instruction::{ArrayData, Instruction, Label, Operand, Registers, Width};
 pub use op::Op;
 pub use pool::{FieldRef, MethodHandle, MethodRef, Pool, Proto, split_signature};
+pub use text::{encode as modified_utf8, encode_units as modified_utf8_of_units};
 pub use value::{Annotation, Annotations, ParameterAnnotations, StaticValue, Value, Visibility};
 
 /// One DEX file, open for reading and editing.

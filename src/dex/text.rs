@@ -66,23 +66,31 @@ impl<'a> Text<'a> {
 
 /// Whether UTF-8 and modified UTF-8 agree on `text`.
 fn is_plain(text: &str) -> bool {
-    text.bytes().all(|byte| byte != 0 && byte < 0xf0)
+    // Not stopping early lets this be vectorised.
+    text.bytes()
+        .fold(true, |plain, byte| plain & (byte != 0) & (byte < 0xf0))
 }
 
-pub(super) fn encode(text: &str) -> Cow<'_, [u8]> {
+/// Encodes text in modified UTF-8, which JVM class files use too.
+pub fn encode(text: &str) -> Cow<'_, [u8]> {
     if is_plain(text) {
         return text.as_bytes().into();
     }
+    encode_units(text.encode_utf16()).into()
+}
+
+/// Encodes UTF-16 units, paired or not, in modified UTF-8.
+pub fn encode_units(units: impl IntoIterator<Item = u16>) -> Vec<u8> {
     let tail = |bits: u16| 0x80 | (bits & 0x3f) as u8;
     let mut bytes = Vec::new();
-    for unit in text.encode_utf16() {
+    for unit in units {
         match unit {
             1..0x80 => bytes.push(unit as u8),
             0 | 0x80..0x800 => bytes.extend([0xc0 | (unit >> 6) as u8, tail(unit)]),
             _ => bytes.extend([0xe0 | (unit >> 12) as u8, tail(unit >> 6), tail(unit)]),
         }
     }
-    bytes.into()
+    bytes
 }
 
 fn utf16(bytes: &[u8]) -> Option<Vec<u16>> {
