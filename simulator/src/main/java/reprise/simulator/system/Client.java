@@ -102,6 +102,8 @@ final class Client {
   public void attachApplication(IApplicationThread attached) {
     thread = attached;
     List<ProviderInfo> providers = app.providers();
+    Bundle coreSettings = new Bundle();
+    coreSettings.putBundle("0", new Bundle()); // Since API 37 they are kept per device.
     Object[] arguments = {
       app.info().processName,
       app.info(),
@@ -110,7 +112,7 @@ final class Client {
       new Bundle(),
       screen.configuration(),
       CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO,
-      new Bundle(),
+      coreSettings,
       new long[0],
       new long[0],
       new long[0],

@@ -57,14 +57,22 @@ final class SoftKeyboard {
     boolean modern = Build.VERSION.SDK_INT >= 33;
     String internal = modern ? "com.android.internal.inputmethod." : "com.android.internal.view.";
     Object keyboard = Endpoint.of(Members.type(internal + "IInputMethodSession"), this);
-    return Members.make(
-        Members.type(internal + "InputBindResult"), 0, keyboard, "simulator/.Keyboard", sequence);
+    Object result =
+        Members.make(
+            Members.type(internal + "InputBindResult"),
+            0,
+            keyboard,
+            "simulator/.Keyboard",
+            sequence);
+    if (call.type().returnType() == void.class) {
+      int request = call.last(int.class, 0);
+      client.send(() -> Members.call(app, "onStartInputResult", result, request));
+    }
+    return result;
   }
 
   public void startInputOrWindowGainedFocusAsync(EditorInfo editor, Call call) {
-    Object result = startInputOrWindowGainedFocus(editor, call);
-    int request = call.last(int.class, 0);
-    client.send(() -> Members.call(call.arguments()[1], "onStartInputResult", result, request));
+    startInputOrWindowGainedFocus(editor, call);
   }
 
   /** The app changed the text itself, and edits must name the new session to be heard. */

@@ -43,7 +43,8 @@ final class WindowReports {
           .set(window.parent == null ? new Rect(0, 0, -1, -1) : window.parent.frame);
     }
     SurfaceControl surface = window.root.getSurfaceControl();
-    if (relayout && surface.isValid() != window.viewVisible) {
+    boolean madeByApp = call.name().equals("relayout2");
+    if (relayout && !madeByApp && surface.isValid() != window.viewVisible) {
       Members.call(surface, "assignNativeObject", window.viewVisible ? 1L : 0L, "Simulator");
     }
   }

@@ -162,6 +162,14 @@ final class Windows {
     return relayout(token, attributes, call);
   }
 
+  public int relayout2(IWindow token, LayoutParams attributes, Call call) {
+    return relayout(token, attributes, call);
+  }
+
+  public void relayoutAsync2(IWindow token, LayoutParams attributes, Call call) {
+    relayoutAsync(token, attributes, call);
+  }
+
   public void relayoutAsync(IWindow token, LayoutParams attributes, Call call) {
     WindowEntry window = find(token.asBinder());
     if (window != null) {
