@@ -1,0 +1,40 @@
+//! Traces: what a run did, as a model, as the runtime's log and plan, and as a file.
+//!
+//! A [`Trace`] holds one [`Life`] for each time the app's process was started. A life is the
+//! [`Record`]s that the runtime logged, so a derived trace is an edited list of records.
+
+mod action;
+mod codec;
+mod columns;
+mod crash;
+mod error;
+mod file;
+mod guess;
+mod id;
+mod index;
+pub mod log;
+mod model;
+mod plan;
+mod record;
+mod summary;
+mod value;
+
+#[cfg(test)]
+pub(crate) mod sample;
+#[cfg(test)]
+mod tests;
+
+pub use action::Action;
+pub use crash::{Crash, Throwable};
+pub use error::{Damage, TraceError};
+pub use file::{Item, Reader, VERSION, Writer};
+pub use id::{Digest, NameId, SiteId, TaskId};
+pub use index::Index;
+pub use model::{App, Ending, Header, Life, Outcome, Site, SpecFile, Trace};
+pub use plan::{Launch, Mode, Plan};
+pub use record::{
+    Checkpoint, Deviation, DeviationKind, Edge, Name, Part, Profile, Record, Start, TaskEnd,
+    TaskKind, Wake,
+};
+pub use summary::Summary;
+pub use value::Value;

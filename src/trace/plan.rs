@@ -1,0 +1,82 @@
+//! What the runtime is told to follow: a trace, and how closely.
+
+use super::record::coded;
+use super::{Life, Record, SiteId, Trace, log};
+
+coded! {
+    /// How closely a run follows its plan.
+    Mode {
+        /// (there is nothing to follow)
+        Record = "record",
+        /// (the same app on the same kind of device: the first deviation ends the run)
+        Strict = "strict",
+        /// (another build or device, or a derived trace: the run follows what it can)
+        Guided = "guided",
+        /// (the control: schedule and values are live)
+        OnlyInputs = "only inputs",
+        /// (the control for the schedule alone)
+        OnlyInputsAndValues = "only inputs and values",
+    }
+}
+
+/// The first record of a plan.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    /// How to follow the records after it.
+    pub mode: Mode,
+    /// Whether to keep the recorded pace rather than skip idle time.
+    pub realtime: bool,
+    /// The abstract socket that the runtime listens on.
+    pub socket: String,
+    /// What a client of that socket must present.
+    pub token: String,
+}
+
+/// A trace to follow.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan<'a> {
+    /// The trace, as recorded or as derived from a recording.
+    pub trace: &'a Trace,
+    /// How closely to follow it.
+    pub mode: Mode,
+    /// Whether to keep the recorded pace rather than skip idle time.
+    pub realtime: bool,
+}
+
+impl Plan<'_> {
+    /// Encodes the plan of the life at `index`; past the trace's last life there is nothing to follow.
+    ///
+    /// `has_site` tells which sites the build to be run has.
+    pub fn encode(
+        &self,
+        index: usize,
+        socket: &str,
+        token: &str,
+        has_site: impl Fn(SiteId) -> bool,
+    ) -> Vec<u8> {
+        let life: Option<&Life> = self.trace.lives.get(index);
+        let mode = if life.is_some() {
+            self.mode
+        } else {
+            Mode::Record
+        };
+        let launch = Launch {
+            mode,
+            realtime: self.realtime,
+            socket: socket.into(),
+            token: token.into(),
+        };
+        let launch = Record::Launch(Box::new(launch));
+        let records = life.iter().flat_map(|life| &life.records);
+        let records = records.filter(|record| !matches!(record, Record::Deviation(_)));
+        let orphans: Vec<Record> = (records.clone())
+            .filter_map(|record| match record {
+                Record::Name(name) if name.site != SiteId::NONE && !has_site(name.site) => {
+                    (mode == Mode::Guided).then_some(Record::Orphan(name.id))
+                }
+                _ => None,
+            })
+            .collect();
+        log::encode([&launch].into_iter().chain(records).chain(&orphans))
+    }
+}
