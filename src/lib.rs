@@ -17,6 +17,7 @@ pub mod apk;
 pub mod spec;
 
 // Traces.
+pub mod trace;
 
 // The rewriter.
 pub mod instrument;
@@ -24,4 +25,11 @@ pub mod instrument;
 // Devices.
 pub mod device;
 
-// Sessions and drivers.
+// Sessions.
+pub mod session;
+
+// Drivers.
+pub mod drive;
+
+// Reports.
+pub mod report;

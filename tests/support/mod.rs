@@ -2,6 +2,8 @@
 
 #![allow(dead_code, unused_imports, reason = "each test binary uses a part")]
 
+mod recording;
 mod tools;
 
+pub use recording::*;
 pub use tools::*;

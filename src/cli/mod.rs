@@ -1,0 +1,85 @@
+//! The command line: one file for each command, which parses, calls the library and prints.
+
+mod console;
+mod demo;
+mod device;
+mod doctor;
+mod failure;
+mod instrument;
+mod record;
+mod replay;
+mod show;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::console::Console;
+use self::failure::Failure;
+
+/// Records an Android app's session, and replays it deterministically.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Start with `reprise demo`.\n\n\
+        Exit status: 0 done and as expected, 1 a finding, 2 could not run."
+)]
+struct Arguments {
+    /// Print the result as one JSON object; progress goes to standard error
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Arguments),
+    Instrument(instrument::Arguments),
+    Record(record::Arguments),
+    Replay(replay::Arguments),
+    Show(show::Arguments),
+    Doctor(doctor::Arguments),
+}
+
+/// How a command ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    AsExpected = 0,
+    Finding = 1,
+    CouldNotRun = 2,
+}
+
+/// What a command hands back: how it ended, and the object that `--json` prints.
+type Done = Result<(Status, serde_json::Value), Failure>;
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+            let message = error.to_string();
+            let cause = message
+                .split("\n\n")
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
+            Console::new(true).result(&Failure::new(cause, "see --help").to_json());
+        }
+        error.exit()
+    });
+    let console = Console::new(arguments.json);
+    let done = match arguments.command {
+        Command::Demo(arguments) => demo::run(arguments, console),
+        Command::Instrument(arguments) => instrument::run(arguments, console),
+        Command::Record(arguments) => record::run(arguments, console),
+        Command::Replay(arguments) => replay::run(arguments, console),
+        Command::Show(arguments) => show::run(arguments, console),
+        Command::Doctor(arguments) => doctor::run(arguments, console),
+    };
+    let (status, result) = done.unwrap_or_else(|failure| {
+        console.fail(&failure);
+        (Status::CouldNotRun, failure.to_json())
+    });
+    console.result(&result);
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,203 @@
+//! `reprise replay`: runs a trace again, and says how well it went.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use reprise::apk::App;
+use reprise::session::{Build, Cache, Expectation, Finished, Run, Verdict, device_for, mode_for};
+use reprise::trace::{Mode, Plan};
+use serde_json::{Value, json};
+
+use super::device::Bench;
+use super::failure::{check_distinct, check_writable};
+use super::{Console, Done, Failure, Status, device, show};
+
+/// Run a trace again, and compare
+///
+/// On the same app and kind of device the replay is `faithful` or `diverged`. On another build or
+/// API level it is `followed` or `inconclusive`.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+    reprise replay crash.trace --times 10\n  \
+    reprise replay crash.trace --apk fixed.apk --expect no-crash")]
+pub struct Arguments {
+    /// The trace to follow
+    trace: PathBuf,
+    /// Replay on this build, rather than the recorded one; repeat it for splits
+    #[arg(long, value_name = "APP")]
+    apk: Vec<PathBuf>,
+    /// R8's mapping.txt for that build
+    #[arg(long, value_name = "FILE")]
+    mapping: Option<PathBuf>,
+    /// How many times to replay
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    times: u32,
+    /// Fail unless every run shows this
+    #[arg(long, value_enum)]
+    expect: Option<Expect>,
+    /// Replay only this much, and leave the rest to chance
+    #[arg(long, value_enum)]
+    only: Option<Only>,
+    /// Keep the recorded pace, rather than skip idle time
+    #[arg(long)]
+    realtime: bool,
+    /// Keep the replay's own trace: of the first run that falls short, or else of the last
+    #[arg(short, long, value_name = "TRACE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    device: device::Arguments,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Expect {
+    /// The recorded crash
+    Crash,
+    /// No crash, although the crash's task had its chance or is gone
+    NoCrash,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Only {
+    Inputs,
+    #[value(name = "inputs,values", alias = "values,inputs")]
+    InputsAndValues,
+}
+
+pub fn run(arguments: Arguments, console: Console) -> Done {
+    let cache = Cache::for_user()?;
+    let trace = show::read(&cache, &arguments.trace, console)?;
+    let app = (!arguments.apk.is_empty())
+        .then(|| App::open(&arguments.apk))
+        .transpose()?;
+    let app = Build::app_for(&cache, &trace, app)?;
+    if let Some(output) = &arguments.output {
+        check_distinct(
+            output,
+            arguments
+                .apk
+                .iter()
+                .chain([&arguments.trace])
+                .chain(&arguments.mapping),
+        )?;
+        check_writable(output)?;
+    }
+    let mut bench =
+        arguments
+            .device
+            .start(&cache, device_for(&trace).unwrap_or_default(), console)?;
+    let build = Build::for_trace(&cache, &trace, &app, arguments.mapping.as_deref())?;
+    let mode = match arguments.only {
+        Some(Only::Inputs) => Mode::OnlyInputs,
+        Some(Only::InputsAndValues) => Mode::OnlyInputsAndValues,
+        None => mode_for(&trace, &build, bench.profile()),
+    };
+    let plan = Plan {
+        trace: &trace,
+        mode,
+        realtime: arguments.realtime,
+    };
+    let expectation = arguments.expect.map(|expect| match expect {
+        Expect::Crash => Expectation::Crash,
+        Expect::NoCrash => Expectation::NoCrash,
+    });
+
+    console.progress(format_args!(
+        "Replaying {} on API {} ({mode})",
+        build.app.package,
+        bench.profile().api
+    ));
+    let (mut runs, mut good) = (Vec::new(), 0);
+    for number in 1..=arguments.times {
+        let run = Judged::run(&mut bench, &build, plan, expectation)?;
+        console.say(format_args!("Run {number}: {}", run.describe()));
+        run.unmet
+            .iter()
+            .for_each(|why| console.say(format_args!("  Not as expected: {why}")));
+        let is_kept = good + 1 == number && (!run.is_good() || number == arguments.times);
+        if let Some(output) = arguments.output.as_ref().filter(|_| is_kept) {
+            run.finished.trace.write(output)?;
+        }
+        good += u32::from(run.is_good());
+        runs.push(run.to_json());
+    }
+    if arguments.times > 1 {
+        let word = match (expectation, mode) {
+            (Some(_), _) => "as expected",
+            (None, Mode::Strict) => "faithful",
+            (None, _) => "followed",
+        };
+        console.say(format_args!("{good} of {} runs {word}", arguments.times));
+    }
+    let status = if good == arguments.times {
+        Status::AsExpected
+    } else {
+        Status::Finding
+    };
+    Ok((status, json!({"mode": mode.to_string(), "runs": runs})))
+}
+
+/// One replay, and what was made of it.
+pub struct Judged {
+    pub finished: Finished,
+    pub verdict: Verdict,
+    unmet: Option<String>,
+}
+
+impl Judged {
+    pub fn run(
+        bench: &mut Bench,
+        build: &Build,
+        plan: Plan,
+        expectation: Option<Expectation>,
+    ) -> Result<Self, Failure> {
+        let finished = bench.run(
+            build,
+            Run {
+                plan: Some(plan),
+                ..Run::default()
+            },
+        )?;
+        let verdict = Verdict::of(plan.trace, &finished.trace, plan.mode);
+        let unmet =
+            expectation.and_then(|expected| expected.unmet(plan.trace, &finished.trace, &verdict));
+        Ok(Self {
+            finished,
+            verdict,
+            unmet,
+        })
+    }
+
+    pub fn is_good(&self) -> bool {
+        self.verdict.divergence().is_none() && self.unmet.is_none()
+    }
+
+    pub fn describe(&self) -> String {
+        let crash = self
+            .finished
+            .trace
+            .crash()
+            .filter(|_| self.verdict.divergence().is_none());
+        let crash = crash
+            .map(|crash| format!(", crashed with {crash}"))
+            .unwrap_or_default();
+        format!(
+            "{}{crash} ({:.1} s)",
+            self.verdict,
+            self.finished.duration.as_secs_f64()
+        )
+    }
+
+    pub fn to_json(&self) -> Value {
+        let divergence = self.verdict.divergence();
+        let at = divergence
+            .map(|at| json!({"life": at.life, "task": at.task.to_string(), "kind": at.difference.kind()}));
+        json!({
+            "verdict": self.verdict.word(),
+            "divergence": divergence.map(ToString::to_string),
+            "at": at,
+            "crash": self.finished.trace.crash(),
+            "duration_ms": self.finished.duration.as_millis() as u64,
+            "unmet": self.unmet,
+        })
+    }
+}

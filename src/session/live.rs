@@ -1,0 +1,409 @@
+//! A run in progress: starts and ends the lives of the app's process, and gathers their logs.
+//!
+//! The process may die during any request. A crash, a hang or a limit of the simulator ends the
+//! run; after any other death the screen is empty until a driver launches the app again.
+
+use std::time::Duration;
+
+use super::link::{Link, Reply, Request, Silence};
+use super::{Bounds, Build, Error, Journal, Screen};
+use crate::device::{self, Broadcast, Device, Exit, Extra, Key, Rotation};
+use crate::trace::{
+    Action, Digest, Ending, Life, Mode, Outcome, Plan, Record, TaskId, Throwable, Trace, Value, log,
+};
+
+const PLAN: &str = "reprise/plan";
+const LOG: &str = "reprise/log";
+const LAUNCHER: &str = "reprise.runtime.Launcher";
+
+/// How long the app may take to start, or the runtime to answer, before it counts as hung.
+const PATIENCE: Duration = Duration::from_secs(60);
+/// How long the process may outlive its socket.
+const LAST_BREATH: Duration = Duration::from_secs(10);
+
+/// Why a driver stops before its end.
+#[derive(Debug)]
+pub enum Halt {
+    /// The app crashed, hung or met a limit of the simulator. The trace says which.
+    Over,
+    /// A step of the driver failed, as these words say.
+    Failed(String),
+    /// The run cannot go on.
+    Error(Error),
+}
+
+impl<E: Into<Error>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Error(error.into())
+    }
+}
+
+/// The app on its device, as a driver sees it.
+pub struct Live<'a> {
+    device: &'a mut dyn Device,
+    build: &'a Build,
+    journal: Option<&'a Journal>,
+    trace: Trace,
+    /// What has been done to the device since the last life ended.
+    before: Vec<Action>,
+    link: Option<Link>,
+    is_sideways: bool,
+}
+
+impl<'a> Live<'a> {
+    pub(super) fn install(
+        device: &'a mut dyn Device,
+        build: &'a Build,
+        journal: Option<&'a Journal>,
+    ) -> Result<Self, Error> {
+        device.install(&build.app)?;
+        let trace = Trace::new(build.header.clone());
+        Ok(Self {
+            device,
+            build,
+            journal,
+            trace,
+            before: Vec::new(),
+            link: None,
+            is_sideways: false,
+        })
+    }
+
+    /// The build that is running.
+    pub fn build(&self) -> &Build {
+        self.build
+    }
+
+    /// The whole screen, as it is turned now.
+    pub fn display(&self) -> Bounds {
+        let profile = self.device.profile();
+        let (width, height) = (profile.width as f32, profile.height as f32);
+        if self.is_sideways {
+            [0.0, 0.0, height, width]
+        } else {
+            [0.0, 0.0, width, height]
+        }
+        .into()
+    }
+
+    /// Whether the process is alive, as far as the last request could tell.
+    pub fn is_running(&self) -> bool {
+        self.link.is_some()
+    }
+
+    /// Whether an activity of the app is in front.
+    pub fn is_in_front(&mut self) -> Result<bool, Halt> {
+        Ok(
+            self.is_running()
+                && self.device.foreground()?.as_ref() == Some(&self.build.app.package),
+        )
+    }
+
+    /// Brings the app to the front, starting a new life if it is not running.
+    pub fn launch(&mut self) -> Result<(), Halt> {
+        self.settle(Duration::ZERO)?;
+        if self.is_running() {
+            return self.act(Action::Launch);
+        }
+        self.begin(&Plan {
+            trace: &Trace::default(),
+            mode: Mode::Record,
+            realtime: false,
+        })
+    }
+
+    /// Takes the last checkpoint and ends the process, if it is running.
+    pub fn stop(&mut self) -> Result<(), Halt> {
+        match self.ask(&Request::Finish, PATIENCE)? {
+            Some(_) => self.end(Ending::Finished),
+            None => Ok(()),
+        }
+    }
+
+    /// What the app shows.
+    pub fn screen(&mut self) -> Result<Screen, Halt> {
+        let reply = self.ask(&Request::Screen, PATIENCE)?;
+        Ok(Screen {
+            windows: reply.unwrap_or_default().windows,
+        })
+    }
+
+    /// Waits until the app is at rest, for at most `limit`, and says whether it came to rest.
+    pub fn settle(&mut self, limit: Duration) -> Result<bool, Halt> {
+        let request = Request::Settle {
+            ms: limit.as_millis() as u64,
+        };
+        Ok(self
+            .ask(&request, PATIENCE + limit)?
+            .is_none_or(|reply| reply.settled))
+    }
+
+    /// Does something whose effect the runtime records by itself: touches, keys, text, sensors and
+    /// location. Everything else must go through [`Live::act`].
+    pub fn input<T: Default>(
+        &mut self,
+        send: impl FnOnce(&mut dyn Device) -> device::Result<T>,
+    ) -> Result<T, Halt> {
+        let error = match send(self.device) {
+            Ok(result) => return Ok(result),
+            Err(error) => error,
+        };
+        // An input that finds the process dead is lost, as it would be on a phone.
+        match self.device.wait_for_exit(Duration::ZERO) {
+            Ok(Some(_)) => self.settle(Duration::ZERO).map(|_| T::default()),
+            _ => Err(error.into()),
+        }
+    }
+
+    /// Does something to the device, and records it for replays to repeat.
+    pub fn act(&mut self, action: Action) -> Result<(), Halt> {
+        action.check()?;
+        if action == Action::ClearData {
+            self.stop()?;
+        }
+        if self
+            .ask(
+                &Request::External {
+                    action: &action.encode(),
+                },
+                PATIENCE,
+            )?
+            .is_none()
+        {
+            self.before.push(action.clone());
+        }
+        self.perform(&action)
+    }
+
+    /// Copies `content` to an absolute path in shared storage, and keeps it in the trace.
+    pub fn push_file(&mut self, to: &str, content: &[u8]) -> Result<(), Halt> {
+        let digest = Digest::of(content);
+        self.trace.attachments.insert(digest, content.to_vec());
+        self.act(Action::PushFile {
+            to: to.into(),
+            content: digest,
+        })
+    }
+
+    /// Follows every life of `plan`, leaving the last one running.
+    pub(super) fn follow(&mut self, plan: &Plan) -> Result<(), Halt> {
+        self.trace.attachments.clone_from(&plan.trace.attachments);
+        // A replay may be slower than its recording: on a busier device, or with probes.
+        let patience = PATIENCE + Duration::from_millis(plan.trace.summary().duration_ms) * 10;
+        for life in &plan.trace.lives {
+            self.leave_plan()?;
+            let has_deviated = self
+                .trace
+                .lives
+                .iter()
+                .any(|life| life.deviations().next().is_some());
+            if plan.mode == Mode::Strict && has_deviated {
+                return Err(Halt::Over);
+            }
+            life.before
+                .iter()
+                .try_for_each(|action| self.act(action.clone()))?;
+            self.begin(plan)?;
+            while let Some(Reply {
+                external: Some(action),
+                ..
+            }) = self.ask(&Request::Follow, patience)?
+            {
+                self.perform(&Action::decode(&action)?)?;
+            }
+            // The plan of such a life runs out just before its last task ends the process.
+            if self.is_running() && matches!(life.ending, Ending::Exited(_) | Ending::Limit(_)) {
+                self.await_exit(Ending::Finished)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends a life that has followed its plan to the end.
+    pub(super) fn leave_plan(&mut self) -> Result<(), Halt> {
+        if self.is_running() {
+            self.end(Ending::Finished)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn into_trace(mut self) -> Trace {
+        self.trace.forget_unused_sites();
+        self.trace
+    }
+
+    fn perform(&mut self, action: &Action) -> Result<(), Halt> {
+        match action {
+            Action::Launch => self.input(|device| device.launch(Some(LAUNCHER))),
+            Action::Home => self.input(|device| device.press(Key::HOME)),
+            Action::HideKeyboard => self.input(|device| device.hide_keyboard()),
+            Action::ClearData => Ok(self.device.clear_data()?),
+            Action::OpenLink(url) => self.input(|device| device.open_link(url)),
+            Action::Rotate(turns) => {
+                use Rotation::{LandscapeLeft, LandscapeRight, Portrait, UpsideDown};
+                let rotation =
+                    [Portrait, LandscapeLeft, UpsideDown, LandscapeRight][*turns as usize % 4];
+                self.is_sideways = turns % 2 == 1;
+                Ok(self.device.rotate(rotation)?)
+            }
+            Action::Permission { name, granted } => {
+                Ok(self.device.set_permission(name, *granted)?)
+            }
+            Action::PushFile { to, content } => {
+                let content = self.trace.attachments.get(content);
+                let content = content.ok_or_else(|| Error::NoAttachment(to.clone()))?;
+                Ok(self.device.push_file(to, content)?)
+            }
+            Action::Broadcast {
+                action,
+                data,
+                extras,
+            } => {
+                let extras = extras
+                    .iter()
+                    .map(|(key, value)| (key.clone(), extra(value)))
+                    .collect();
+                let broadcast = Broadcast {
+                    action: action.clone(),
+                    data: data.clone(),
+                    extras,
+                };
+                self.input(|device| device.send_broadcast(&broadcast))
+            }
+        }
+    }
+
+    /// Starts the next life, under its part of `plan`.
+    fn begin(&mut self, plan: &Plan) -> Result<(), Halt> {
+        let (socket, token) = (format!("reprise-{}", secret()?), secret()?);
+        let has_site = |site| self.build.has_site(site);
+        self.device.write_file(
+            PLAN,
+            &plan.encode(self.trace.lives.len(), &socket, &token, has_site),
+        )?;
+        // If the runtime never starts, the previous life's log must not pass for this one's.
+        self.device.write_file(LOG, &[])?;
+        self.trace.lives.push(Life {
+            before: std::mem::take(&mut self.before),
+            ..Life::default()
+        });
+        self.device.launch(Some(LAUNCHER))?;
+        let Some(stream) = self.device.connect(&socket, PATIENCE)? else {
+            return self.await_exit(Ending::Hung);
+        };
+        self.link = Some(Link::new(stream));
+        if let Some(journal) = self.journal {
+            self.read_log()?;
+            journal.save(&mut self.trace, self.device.host_path(LOG).as_deref())?;
+        }
+        self.ask(&Request::Hello { token: &token }, PATIENCE)
+            .map(drop)
+    }
+
+    /// Gives `None` if the process is not running, or ends without a crash before it replies.
+    fn ask(&mut self, request: &Request, patience: Duration) -> Result<Option<Reply>, Halt> {
+        match self
+            .link
+            .as_mut()
+            .map(|link| link.ask(request, patience))
+            .transpose()
+        {
+            Ok(reply) => Ok(reply),
+            Err(Silence::Closed) => self.await_exit(Ending::Hung).map(|()| None),
+            Err(Silence::TimedOut) => self.end(Ending::Hung).map(|()| None),
+            Err(Silence::Garbled(why)) => {
+                Err(Error::Runtime(format!("failed a request: {why}")).into())
+            }
+        }
+    }
+
+    /// Ends a life whose process is expected to go by itself. If it stays, it ends as `otherwise`.
+    fn await_exit(&mut self, otherwise: Ending) -> Result<(), Halt> {
+        self.link = None;
+        let (ending, stack) = match self.device.wait_for_exit(LAST_BREATH)? {
+            None => (otherwise, None),
+            Some(Exit::Crashed(stack)) => (Ending::Died, Some(stack)),
+            Some(Exit::Killed) => (Ending::Died, None),
+            Some(Exit::Exited(status)) => (Ending::Exited(status), None),
+            Some(Exit::Limit(limit)) => (Ending::Limit(limit), None),
+        };
+        self.read_log()?;
+        self.close(ending, stack)
+    }
+
+    /// Ends a life whose process is still there.
+    fn end(&mut self, ending: Ending) -> Result<(), Halt> {
+        self.link = None;
+        self.read_log()?;
+        // Only the way the process dies tells a crash from a limit of the simulator.
+        if self.trace.lives.last().and_then(Life::crash).is_some() {
+            return self.await_exit(Ending::Died);
+        }
+        self.close(ending, None)
+    }
+
+    /// Completes the last life. `stack` is the exception that the device saw end the process.
+    fn close(&mut self, ending: Ending, stack: Option<String>) -> Result<(), Halt> {
+        self.device.force_stop()?;
+        let Some(life) = self.trace.lives.last_mut() else {
+            return Ok(());
+        };
+        if life.records.is_empty() && !matches!(ending, Ending::Limit(_)) {
+            let why = stack.unwrap_or_else(|| format!("the process {ending}"));
+            return Err(Error::Runtime(format!("never started: {why}")).into());
+        }
+        life.ending = ending;
+        if let (None, Some(stack)) = (life.crash(), stack) {
+            let chain = Value::List(
+                Throwable::parse(&stack)
+                    .into_iter()
+                    .map(Throwable::into_value)
+                    .collect(),
+            );
+            let mut crash = Record::Crash {
+                task: TaskId::NONE,
+                thread: "unknown".into(),
+                chain,
+            };
+            self.build.retrace(&mut crash);
+            life.records.push(crash);
+        }
+        let outcome = life.outcome();
+        self.journal
+            .map_or(Ok(()), |journal| journal.save_whole(&self.trace))?;
+        match outcome {
+            Outcome::Crashed(_) | Outcome::Ended(Ending::Hung | Ending::Limit(_)) => {
+                Err(Halt::Over)
+            }
+            Outcome::Ended(_) => Ok(()),
+        }
+    }
+
+    fn read_log(&mut self) -> Result<(), Error> {
+        let mut records = log::decode(&self.device.read_file(LOG)?.unwrap_or_default())?;
+        records
+            .iter_mut()
+            .for_each(|record| self.build.retrace(record));
+        if let Some(life) = self.trace.lives.last_mut() {
+            life.records = records;
+        }
+        Ok(())
+    }
+}
+
+fn secret() -> Result<String, Error> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(Error::Token)?;
+    Ok(hex::encode(bytes))
+}
+
+fn extra(value: &serde_json::Value) -> Extra {
+    match value {
+        serde_json::Value::Bool(value) => Extra::Bool(*value),
+        serde_json::Value::String(text) => Extra::Text(text.clone()),
+        other => (other.as_i64().map(Extra::Integer))
+            .or(other.as_f64().map(Extra::Real))
+            .unwrap_or_else(|| Extra::Text(other.to_string())),
+    }
+}

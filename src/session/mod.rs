@@ -1,0 +1,28 @@
+//! Sessions: build an app, run a plan on a device, and judge what came of it.
+//!
+//! Everything above this module is one step, [`run`]: follow a plan as far as it goes, let a
+//! [`Driver`] continue, and get a whole new trace. Judging is kept apart, and is pure.
+
+mod build;
+mod cache;
+mod difference;
+mod error;
+mod expect;
+mod journal;
+mod link;
+mod live;
+mod run;
+mod screen;
+mod strict;
+mod verdict;
+
+pub use build::Build;
+pub use cache::Cache;
+pub use difference::{Difference, Divergence};
+pub use error::Error;
+pub use expect::Expectation;
+pub use journal::Journal;
+pub use live::{Halt, Live};
+pub use run::{Driver, Finished, Run, device_for, mode_for, run};
+pub use screen::{Bounds, Node, Screen, Window};
+pub use verdict::Verdict;

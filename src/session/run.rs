@@ -1,0 +1,95 @@
+//! The one step that records, replays and derives: follow a plan, continue live, get a new trace.
+
+use std::time::{Duration, Instant};
+
+use super::{Build, Error, Halt, Journal, Live};
+use crate::device::{self, Device};
+use crate::trace::{Action, Mode, Plan, Trace};
+
+/// Decides what is done to the app while it runs live.
+pub trait Driver {
+    /// Drives the app until it has nothing more to do. The app may not be running yet.
+    fn drive(&mut self, app: &mut Live) -> Result<(), Halt>;
+}
+
+/// What to run. With a plan alone it is a replay, and with drivers alone a recording.
+#[derive(Default)]
+pub struct Run<'a> {
+    /// What to follow first.
+    pub plan: Option<Plan<'a>>,
+    /// Who continues from there, one after the other.
+    pub drivers: &'a mut [Box<dyn Driver>],
+    /// Where to keep the trace so far, in case this process is killed.
+    pub journal: Option<&'a Journal>,
+}
+
+/// What came of a run.
+#[derive(Debug)]
+pub struct Finished {
+    /// Everything that happened, the plan's part included.
+    pub trace: Trace,
+    /// The step at which a driver gave up, if one did.
+    pub failed_step: Option<String>,
+    /// The time from installing the app to having its trace.
+    pub duration: Duration,
+}
+
+/// Installs `build` afresh on `device` and runs it.
+pub fn run(device: &mut dyn Device, build: &Build, run: Run) -> Result<Finished, Error> {
+    let started = Instant::now();
+    let mut app = Live::install(device, build, run.journal)?;
+    let mut halted = run.plan.map_or(Ok(()), |plan| app.follow(&plan));
+    for driver in run.drivers.iter_mut() {
+        halted = halted.and_then(|()| driver.drive(&mut app));
+    }
+    let failed_step = match halted {
+        Ok(()) | Err(Halt::Over) => None,
+        Err(Halt::Failed(step)) => Some(step),
+        Err(Halt::Error(error)) => return Err(error),
+    };
+    let stopped = if run.drivers.is_empty() {
+        app.leave_plan()
+    } else {
+        app.stop()
+    };
+    if let Err(Halt::Error(error)) = stopped {
+        return Err(error);
+    }
+    Ok(Finished {
+        trace: app.into_trace(),
+        failed_step,
+        duration: started.elapsed(),
+    })
+}
+
+/// The kind of device that `trace` was recorded on, if it says, and says something possible.
+pub fn device_for(trace: &Trace) -> Option<device::Profile> {
+    let life = trace.lives.first()?;
+    let profile = life.profile()?;
+    let size = |pixels: i32| {
+        u32::try_from(pixels)
+            .ok()
+            .filter(|pixels| (1..=8192).contains(pixels))
+    };
+    let (width, height) = (size(profile.width)?, size(profile.height)?);
+    let turns = life.before.iter().rev().find_map(|action| match action {
+        Action::Rotate(turns) => Some(turns),
+        _ => None,
+    });
+    let is_sideways = turns.is_some_and(|turns| turns % 2 == 1);
+    Some(device::Profile {
+        api: profile.api.try_into().ok()?,
+        width: if is_sideways { height } else { width },
+        height: if is_sideways { width } else { height },
+        dpi: size(profile.dpi)?,
+        locale: profile.locale.clone(),
+        zone: profile.zone.clone(),
+    })
+}
+
+/// Strict for the same app on the same kind of device, and otherwise guided.
+pub fn mode_for(trace: &Trace, build: &Build, device: &device::Profile) -> Mode {
+    let is_same =
+        trace.header.app == build.header.app && device_for(trace).as_ref() == Some(device);
+    if is_same { Mode::Strict } else { Mode::Guided }
+}
