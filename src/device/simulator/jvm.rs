@@ -160,7 +160,7 @@ fn arguments(installation: &Installation, storage: &Storage, options: &Options) 
     }
     arguments.extend([
         format!("-Dreprise.profile={}", json!(options.profile)).into(),
-        format!("-Dreprise.network={}", options.network).into(),
+        format!("-Dreprise.jitter={}", options.jitter).into(),
         format!("-Duser.timezone={}", options.profile.zone).into(),
         "-cp".into(),
         class_path(&installation.class_path),

@@ -42,6 +42,8 @@ pub struct Options {
     pub network: bool,
     /// Whether to do without the operating system's sandbox.
     pub unconfined: bool,
+    /// Whether frames come late and are sometimes dropped, as on a busy phone.
+    pub jitter: bool,
     /// Told of each slow step as it begins.
     pub progress: Arc<dyn Fn(&str) + Send + Sync>,
 }
@@ -54,6 +56,7 @@ impl Options {
             profile: Profile::default(),
             network: false,
             unconfined: false,
+            jitter: true,
             progress: Arc::new(|_| {}),
         }
     }
@@ -164,9 +167,12 @@ impl Simulator {
             return Ok(false);
         }
         let reply = self.request(json!({"op": "kill"}));
-        if reply.is_ok_and(|reply| reply.fields["clean"] == true) {
-            return Ok(false);
-        }
+        let doubt = match reply.as_ref().map(|reply| reply.fields["doubt"].as_str()) {
+            Ok(None) => return Ok(false),
+            Ok(Some(doubt)) => doubt,
+            Err(_) => "its JVM was lost",
+        };
+        (self.options.progress)(&format!("Restarting the simulator: {doubt}"));
         self.jvm.post_mortem();
         self.jvm = Jvm::start(&self.installation, &self.storage, &self.options)?;
         self.boots += 1;
@@ -187,11 +193,12 @@ impl Simulator {
 
     /// Readies the JVM for an action that may start a new process.
     fn revive(&mut self) -> Result<()> {
-        if self.wait_for_exit(Duration::ZERO)?.is_some() {
-            if self.stop_process()? {
-                self.announce()?;
-            }
-            self.jvm.wire.forget_exit();
+        self.package()?;
+        if let Some(exit) = self.wait_for_exit(Duration::ZERO)?
+            && self.stop_process()?
+        {
+            self.jvm.wire.remember_exit(exit);
+            self.announce()?;
         }
         self.launched = true;
         Ok(())
@@ -267,7 +274,6 @@ impl Device for Simulator {
     }
 
     fn launch(&mut self, instrumentation: Option<&str>) -> Result<()> {
-        self.package()?;
         self.revive()?;
         self.act("launch", json!({"instrumentation": instrumentation}))
             .map(drop)
@@ -318,11 +324,11 @@ impl Device for Simulator {
     }
 
     fn send_broadcast(&mut self, broadcast: &Broadcast) -> Result<()> {
+        self.revive()?;
         self.act("broadcast", json!(broadcast)).map(drop)
     }
 
     fn open_link(&mut self, url: &str) -> Result<()> {
-        self.package()?;
         self.revive()?;
         self.act("link", json!({"url": url})).map(drop)
     }

@@ -1,0 +1,246 @@
+package reprise.simulator.process;
+
+import android.os.AsyncTask;
+import android.util.LongSparseArray;
+import android.util.Singleton;
+import android.util.SparseArray;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import reprise.simulator.kernel.Kernel;
+import reprise.simulator.link.Members;
+
+/**
+ * Gives the framework's static fields the values that a new process would find.
+ *
+ * <p>Loading the framework afresh would cost most of a cold start, and its native code can be bound
+ * only once. A list of fields would be wrong on the next API level, so they are found by rule:
+ * singletons, flags and counters go back to their first values, and registries are emptied.
+ */
+final class FrameworkState {
+  /** Where a process keeps state. Graphics, text and resources hold only caches, worth keeping. */
+  private static final String[] STATEFUL = {
+    "android.accounts.",
+    "android.animation.",
+    "android.app.",
+    "android.appwidget.",
+    "android.content.",
+    "android.hardware.",
+    "android.location.",
+    "android.media.",
+    "android.net.",
+    "android.os.",
+    "android.permission.",
+    "android.preference.",
+    "android.provider.",
+    "android.telephony.",
+    "android.text.method.",
+    "android.transition.",
+    "android.view.",
+    "android.webkit.",
+    "android.widget.",
+    "android.window.",
+    "com.android.internal.inputmethod.",
+    "com.android.internal.os.BackgroundThread",
+    "com.android.internal.policy.",
+    "com.android.internal.view.",
+    "com.android.internal.widget."
+  };
+
+  private static final String[] CACHES = {"android.content.res."};
+
+  /** Pools that the system's threads use meanwhile, and tables that other classes fill once. */
+  private static final Set<String> KEPT =
+      Set.of(
+          "android.app.SystemServiceRegistry",
+          "android.os.Message",
+          "android.os.Parcel",
+          "android.view.KeyEvent",
+          "android.view.MotionEvent");
+
+  /** What booting the framework left in each field, which takes the place of its first value. */
+  private final Map<Field, Object> booted = new HashMap<>();
+
+  private final Map<Class<?>, List<Runnable>> resets = new HashMap<>();
+
+  FrameworkState() {
+    for (Class<?> type : statefulClasses()) {
+      for (Field field : type.getDeclaredFields()) {
+        if (Modifier.isStatic(field.getModifiers())) {
+          Object value = read(field);
+          if (!Modifier.isFinal(field.getModifiers()) || isFilled(value)) {
+            booted.put(field, value);
+          }
+        }
+      }
+    }
+  }
+
+  void restore() {
+    for (Class<?> type : statefulClasses()) {
+      resets.computeIfAbsent(type, this::plan).forEach(Runnable::run);
+    }
+  }
+
+  private static List<Class<?>> statefulClasses() {
+    List<Class<?>> found = new ArrayList<>();
+    for (Class<?> type : Kernel.classesSeenBy(FrameworkState.class.getClassLoader())) {
+      String name = type.getName();
+      if (AppLoader.startsWithAny(name, STATEFUL)
+          && !AppLoader.startsWithAny(name, CACHES)
+          && !type.isInterface()
+          && !type.isHidden()
+          && Statics.isInitialised(type)) {
+        found.add(type);
+      }
+    }
+    return found;
+  }
+
+  private List<Runnable> plan(Class<?> type) {
+    List<Runnable> plan = new ArrayList<>();
+    if (type == AsyncTask.class) {
+      plan.add(FrameworkState::restoreAsyncTask);
+    } else if (type.getName().equals("android.app.SystemServiceRegistry")) {
+      plan.add(() -> forgetServices(type));
+    }
+    if (KEPT.contains(type.getName())) {
+      return plan;
+    }
+    Initialiser.of(type)
+        .forEach(
+            (name, start) -> {
+              Field field = field(type, name);
+              boolean variable = !Modifier.isFinal(field.getModifiers());
+              if (variable && booted.containsKey(field)) {
+                Object value = booted.get(field);
+                plan.add(() -> write(field, value));
+              } else if (start instanceof Initialiser.Constant constant) {
+                Object value = convert(constant.value(), field.getType());
+                plan.add(() -> write(field, value));
+              }
+              if (start instanceof Initialiser.Fresh fresh && !isFilled(booted.get(field))) {
+                plan.add(() -> empty(read(field), fresh.argument()));
+              }
+            });
+    return plan;
+  }
+
+  private static boolean isFilled(Object value) {
+    return (value instanceof Collection<?> collection && !collection.isEmpty())
+        || (value instanceof Map<?, ?> map && !map.isEmpty())
+        || (value instanceof SparseArray<?> array && array.size() > 0);
+  }
+
+  /** Empties the kinds of object that are registries, holders or counters. */
+  private static void empty(Object value, Number first) {
+    if (value instanceof Collection<?> collection) {
+      collection.clear();
+    } else if (value instanceof Map<?, ?> map) {
+      map.clear();
+    } else if (value instanceof SparseArray<?> array) {
+      array.clear();
+    } else if (value instanceof LongSparseArray<?> array) {
+      array.clear();
+    } else if (value instanceof Singleton<?>) {
+      Members.set(value, "mInstance", null);
+    } else if (value instanceof AtomicReference<?> reference) {
+      reference.set(null);
+    } else if (value instanceof AtomicInteger counter) {
+      counter.set(first.intValue());
+    } else if (value instanceof AtomicLong counter) {
+      counter.set(first.longValue());
+    } else if (value instanceof AtomicBoolean flag) {
+      flag.set(first.intValue() != 0);
+    }
+  }
+
+  /** Its pool's workers were killed in mid-wait, so the pool and its queue are beyond repair. */
+  @SuppressWarnings("deprecation")
+  private static void restoreAsyncTask() {
+    ThreadPoolExecutor pool = (ThreadPoolExecutor) AsyncTask.THREAD_POOL_EXECUTOR;
+    BlockingQueue<Runnable> old = pool.getQueue();
+    BlockingQueue<Runnable> queue =
+        old instanceof SynchronousQueue
+            ? new SynchronousQueue<>()
+            : new LinkedBlockingQueue<>(Members.<Integer>get(old, "capacity"));
+    ThreadPoolExecutor fresh =
+        new ThreadPoolExecutor(
+            Members.<Integer>get(AsyncTask.class, "CORE_POOL_SIZE"),
+            Members.<Integer>get(AsyncTask.class, "MAXIMUM_POOL_SIZE"),
+            Members.<Integer>get(AsyncTask.class, "KEEP_ALIVE_SECONDS"),
+            TimeUnit.SECONDS,
+            queue,
+            Members.get(AsyncTask.class, "sThreadFactory"),
+            pool.getRejectedExecutionHandler());
+    fresh.allowCoreThreadTimeOut(pool.allowsCoreThreadTimeOut());
+    Members.<AtomicInteger>get(fresh.getThreadFactory(), "mCount").set(1);
+    Statics.overwrite(pool, fresh);
+    Statics.overwrite(AsyncTask.SERIAL_EXECUTOR, Members.make(AsyncTask.SERIAL_EXECUTOR.getClass()));
+    AsyncTask.setDefaultExecutor(AsyncTask.SERIAL_EXECUTOR);
+  }
+
+  /** Most services are cached by a context, but some by the process. */
+  private static void forgetServices(Class<?> registry) {
+    for (Object fetcher : Members.<Map<?, ?>>get(registry, "SYSTEM_SERVICE_FETCHERS").values()) {
+      if (fetcher.getClass().getSuperclass().getSimpleName().startsWith("Static")) {
+        Members.set(fetcher, "mCachedInstance", null);
+      }
+    }
+  }
+
+  /** Bytecode has only four kinds of number. */
+  private static Object convert(Object constant, Class<?> type) {
+    if (!type.isPrimitive() || constant == null) {
+      return constant == null ? Members.zero(type) : constant;
+    }
+    Number number = (Number) constant;
+    return switch (type.getName()) {
+      case "boolean" -> number.intValue() != 0;
+      case "char" -> (char) number.intValue();
+      case "byte" -> number.byteValue();
+      case "short" -> number.shortValue();
+      default -> number;
+    };
+  }
+
+  private static Field field(Class<?> type, String name) {
+    try {
+      return type.getDeclaredField(name);
+    } catch (NoSuchFieldException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static Object read(Field field) {
+    try {
+      field.setAccessible(true);
+      return field.get(null);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static void write(Field field, Object value) {
+    try {
+      field.setAccessible(true);
+      field.set(null, value);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}
