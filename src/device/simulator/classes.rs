@@ -4,16 +4,14 @@
 //! name and its bytes, each after its length. Numbers are big-endian and take four bytes.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::cache::{Cache, digest, remove_folder};
+use crate::apk::Apk;
 use crate::device::error::At;
 use crate::device::{App, Error, Result};
-
-/// The largest DEX file that is read.
-const DEX_LIMIT: u64 = 256 << 20;
 
 /// An app that is ready for the JVM.
 #[derive(Debug)]
@@ -33,7 +31,8 @@ impl Staged {
         let base = app.apks.first().ok_or(Error::NoApp)?;
         let mut dexes = Vec::new();
         for apk in &app.apks {
-            read_dexes(apk, &mut dexes).map_err(|cause| bad_app(apk, cause))?;
+            let read = Apk::open(apk).and_then(|apk| apk.dex_files());
+            dexes.extend(read.map_err(|cause| bad_app(apk, cause))?);
         }
         let dexes: Vec<&[u8]> = dexes.iter().map(Vec::as_slice).collect();
         let key = digest(dexes.iter().copied().chain([env!("TRANSLATOR").as_bytes()]));
@@ -79,21 +78,6 @@ fn stamps(app: &App) -> Result<Vec<Stamp>> {
         Ok((apk.clone(), metadata.len(), metadata.modified().at(apk)?))
     };
     app.apks.iter().map(stamp).collect()
-}
-
-/// Reads the DEX files as Android does: in their numbered order, up to the first gap.
-fn read_dexes(apk: &Path, dexes: &mut Vec<Vec<u8>>) -> io::Result<()> {
-    let mut archive = zip::ZipArchive::new(io::BufReader::new(File::open(apk)?))?;
-    let later = (2..).map(|number| format!("classes{number}.dex"));
-    for name in ["classes.dex".to_owned()].into_iter().chain(later) {
-        let Some(index) = archive.index_for_name(&name) else {
-            break;
-        };
-        let mut dex = Vec::new();
-        (archive.by_index(index)?.take(DEX_LIMIT)).read_to_end(&mut dex)?;
-        dexes.push(dex);
-    }
-    Ok(())
 }
 
 fn translate(_dexes: &[&[u8]]) -> io::Result<Vec<(String, Vec<u8>)>> {

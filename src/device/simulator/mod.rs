@@ -306,7 +306,8 @@ impl Device for Simulator {
     }
 
     fn hide_keyboard(&mut self) -> Result<()> {
-        self.act("hideKeyboard", json!({})).map(drop)
+        // The simulator's keyboard takes no room on the screen, so there is nothing to close.
+        self.package().map(drop)
     }
 
     fn rotate(&mut self, rotation: Rotation) -> Result<()> {

@@ -30,13 +30,13 @@ final class Actions {
       }
       case "text" -> phone.text(request.getString("text"));
       case "editorAction" -> phone.editorAction();
-      case "hideKeyboard" -> phone.hideKeyboard();
       case "rotate" -> phone.rotate(request.getInt("quarterTurns"));
       case "broadcast" -> phone.broadcast(broadcast(request));
       case "link" -> phone.openLink(request.getString("url"));
       case "permission" -> phone.grant(request.getString("name"), request.getBoolean("granted"));
       case "location" -> locations.report(location(request));
-      case "sensor" -> Sensors.report(request.getInt("type"), floats(request.getJSONArray("values")));
+      case "sensor" ->
+          Sensors.report(request.getInt("type"), floats(request.getJSONArray("values")));
       default -> throw new IllegalArgumentException("there is no such request");
     }
   }

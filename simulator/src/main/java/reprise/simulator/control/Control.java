@@ -63,7 +63,8 @@ public final class Control implements AppProcess.Observer {
         reply = answer(request);
       } catch (IOException | JSONException | RuntimeException | Error e) {
         e.printStackTrace();
-        boolean refusal = e instanceof IllegalArgumentException || e instanceof IllegalStateException;
+        boolean refusal =
+            e instanceof IllegalArgumentException || e instanceof IllegalStateException;
         reply = Reply.of("error", refusal && e.getMessage() != null ? e.getMessage() : "" + e);
       }
       Wire.send(reply.fields, reply.payload);

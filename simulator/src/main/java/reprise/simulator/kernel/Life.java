@@ -238,7 +238,9 @@ public final class Life {
         || thread.getName().equals("CompletableFutureDelayScheduler");
   }
 
-  /** A class whose initialiser throws is lost for good, so those that outlive the app may finish. */
+  /**
+   * A class whose initialiser throws is lost for good, so those that outlive the app may finish.
+   */
   private static boolean isInitialisingSharedClass() {
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
       if (frame.getMethodName().equals("<clinit>") && !isOfApp(frame)) {

@@ -8,8 +8,8 @@ import reprise.simulator.kernel.Life;
 /**
  * One life of the app's process: a class loader and some threads, inside the simulator's own JVM.
  *
- * <p>A new JVM takes seconds, so a death is followed by removing what the process left in this
- * one. Whenever that may have failed, the host is told to start another.
+ * <p>A new JVM takes seconds, so a death is followed by removing what the process left in this one.
+ * Whenever that may have failed, the host is told to start another.
  */
 public final class AppProcess {
   private static final ThreadGroup SYSTEM_THREADS = new ThreadGroup("simulator");

@@ -3,9 +3,9 @@ package reprise.simulator.process;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.reflect.InaccessibleObjectException;
-import java.util.regex.Pattern;
 import reprise.simulator.kernel.Life;
 import reprise.simulator.link.Limit;
+import reprise.simulator.system.Unanswered;
 
 /**
  * Decides whether an uncaught exception is the app's crash or the simulator's limit.
@@ -16,10 +16,6 @@ import reprise.simulator.link.Limit;
 final class Blame {
   /** Causes can form a cycle. */
   private static final int DEEPEST = 32;
-
-  /** How the JVM describes a call on a binder interface that is null, or on what one returned. */
-  private static final Pattern MISSING_SERVICE =
-      Pattern.compile("\"(com\\.)?android\\.[a-z.]+I[A-Z][a-z]\\w*\\.\\w+\\(");
 
   private Blame() {}
 
@@ -45,25 +41,25 @@ final class Blame {
     if (thrown instanceof Limit) {
       return thrown.getMessage();
     }
+    String unanswered = Unanswered.behind(thrown);
     StackTraceElement origin = origin(thrown);
-    if (origin == null) {
-      return null;
+    if (unanswered != null || origin == null) {
+      return unanswered;
     }
     String message = String.valueOf(thrown.getMessage());
     String where = thrown + ", at " + origin;
     if (Life.isOfApp(origin)) {
       if (thrown instanceof UnsatisfiedLinkError && code.hasNativeLibraries()) {
-        return "it cannot run the app's native libraries (" + where + ")";
+        return "the app's native libraries (" + where + ")";
       }
-      return isRejectedByJvm(thrown, message) ? "the JVM differs from ART (" + where + ")" : null;
+      return isRejectedByJvm(thrown, message)
+          ? "what ART allows and a JVM does not (" + where + ")"
+          : null;
     }
     if (thrown instanceof LinkageError
         && thrown.getCause() == null
         && !origin.getClassName().equals(AppLoader.class.getName())) {
-      return "part of the framework does not run on a JVM (" + where + ")";
-    }
-    if (thrown instanceof NullPointerException && MISSING_SERVICE.matcher(message).find()) {
-      return "a system service is missing (" + where + ")";
+      return "a part of the framework that cannot run on a JVM (" + where + ")";
     }
     boolean slip =
         thrown instanceof NullPointerException
@@ -71,7 +67,7 @@ final class Blame {
             || thrown instanceof UnsupportedOperationException
             || thrown instanceof ClassFormatError;
     return slip && origin.getClassName().startsWith("reprise.simulator.")
-        ? "it failed to handle a request (" + where + ")"
+        ? "a request that the system server mishandled (" + where + ")"
         : null;
   }
 

@@ -190,7 +190,8 @@ final class FrameworkState {
     fresh.allowCoreThreadTimeOut(pool.allowsCoreThreadTimeOut());
     Members.<AtomicInteger>get(fresh.getThreadFactory(), "mCount").set(1);
     Statics.overwrite(pool, fresh);
-    Statics.overwrite(AsyncTask.SERIAL_EXECUTOR, Members.make(AsyncTask.SERIAL_EXECUTOR.getClass()));
+    Statics.overwrite(
+        AsyncTask.SERIAL_EXECUTOR, Members.make(AsyncTask.SERIAL_EXECUTOR.getClass()));
     AsyncTask.setDefaultExecutor(AsyncTask.SERIAL_EXECUTOR);
   }
 

@@ -37,7 +37,9 @@ final class JdkState {
     System.setErr(err);
     Thread.setDefaultUncaughtExceptionHandler(null);
     if (!Arrays.equals(providers, Security.getProviders())) {
-      Arrays.stream(Security.getProviders()).map(Provider::getName).forEach(Security::removeProvider);
+      Arrays.stream(Security.getProviders())
+          .map(Provider::getName)
+          .forEach(Security::removeProvider);
       Arrays.stream(providers).forEach(Security::addProvider);
     }
     for (Class<?> type : Kernel.classesSeenBy(null)) {

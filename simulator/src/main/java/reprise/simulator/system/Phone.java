@@ -1,5 +1,7 @@
 package reprise.simulator.system;
 
+import android.app.ActivityManager;
+import android.app.PendingIntent;
 import android.content.ComponentName;
 import android.content.Intent;
 import android.content.pm.ActivityInfo;
@@ -30,6 +32,7 @@ public final class Phone {
   private Lifecycle lifecycle;
   private Activities activities;
   private Broadcasts broadcasts;
+  private PendingIntents pendingIntents;
 
   /** A phone whose screen has this size in pixels and density, in the JVM's default locale. */
   public Phone(int width, int height, int dpi) {
@@ -61,7 +64,7 @@ public final class Phone {
       Packages packages = new Packages(app, permissions);
       Services services = new Services(app, client);
       Providers providers = new Providers(packages, client);
-      PendingIntents pendingIntents = new PendingIntents(app, activities, services, broadcasts);
+      pendingIntents = new PendingIntents(app, activities, services, broadcasts);
       Notifications notifications = new Notifications(client);
       Jobs jobs = new Jobs(services, client);
       publish(
@@ -199,6 +202,14 @@ public final class Phone {
   /** Sends a broadcast, addressed to the app so that its manifest's receivers hear it too. */
   public void broadcast(Intent intent) {
     locked(() -> broadcasts.send(new Intent(intent).setPackage(app.name())));
+  }
+
+  /** Sends an intent that the app left with the system. False if it has been cancelled. */
+  public boolean send(PendingIntent intent, Intent fillIn) {
+    synchronized (Endpoint.LOCK) {
+      int result = pendingIntents.sendIntentSender(intent.getTarget(), fillIn);
+      return result != ActivityManager.START_CANCELED;
+    }
   }
 
   /** Opens a link, in the app if it has an activity for it. */
