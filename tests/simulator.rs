@@ -68,7 +68,10 @@ fn warm_restart_equals_cold_start(api: u32) {
     let mut device = on_api(api);
     let mut process = Process::launch(&mut device);
     let cold = process.ask("observe");
-    assert!(cold.contains("running=0") && cold.contains("rows=0"), "{cold}");
+    assert!(
+        cold.contains("running=0") && cold.contains("rows=0"),
+        "{cold}"
+    );
     // The control: nothing observed here stays the same unless it is reset.
     assert_ne!(process.ask("observe"), cold);
     for _ in 0..3 {
@@ -103,7 +106,12 @@ fn a_killed_process_leaves_its_files_as_they_were_at_that_moment() {
     // Its `finally` block would write B.
     assert_eq!(device.read_file("files/mapped").unwrap().unwrap(), b"A");
     let seen = Process::launch(&mut device).ask("observe");
-    for kept in ["rows=1", "preferences={n=1}", "external=[outside]", "static=0"] {
+    for kept in [
+        "rows=1",
+        "preferences={n=1}",
+        "external=[outside]",
+        "static=0",
+    ] {
         assert!(seen.contains(kept), "{kept} in {seen}");
     }
     assert_eq!(device.boots(), 1);
@@ -138,9 +146,15 @@ fn each_way_of_ending_is_told_apart() {
     assert_eq!(end_by("kill"), Exit::Killed);
     let crash = end_by("crash mine");
     let expected = "java.lang.UnsupportedOperationException: mine";
-    assert!(matches!(&crash, Exit::Crashed(trace) if trace.starts_with(expected)), "{crash:?}");
+    assert!(
+        matches!(&crash, Exit::Crashed(trace) if trace.starts_with(expected)),
+        "{crash:?}"
+    );
     let limit = end_by("codec");
-    assert!(matches!(&limit, Exit::Limit(what) if what.contains("MediaCodec")), "{limit:?}");
+    assert!(
+        matches!(&limit, Exit::Limit(what) if what.contains("MediaCodec")),
+        "{limit:?}"
+    );
     assert_eq!(device.boots(), 1);
 }
 
@@ -170,8 +184,15 @@ fn the_app_sees_a_phones_paths_classes_and_peer() {
 
     assert_eq!(app.ask("peer"), "2000");
     assert_eq!(app.ask("class org.json.JSONObject"), "org.json.JSONObject");
-    for ours in ["org.objectweb.asm.Type", "reprise.simulator.kernel.Life", "java.awt.Color"] {
-        assert!(app.ask(format!("class {ours}")).contains("ClassNotFound"), "{ours}");
+    for ours in [
+        "org.objectweb.asm.Type",
+        "reprise.simulator.kernel.Life",
+        "java.awt.Color",
+    ] {
+        assert!(
+            app.ask(format!("class {ours}")).contains("ClassNotFound"),
+            "{ours}"
+        );
     }
 }
 
@@ -183,7 +204,11 @@ fn fixes_and_readings_reach_the_frameworks_listeners() {
         assert_eq!(app.ask("listen"), "done");
         // The second is within 100 m of the first.
         for latitude in [48.0, 48.0001, 49.0] {
-            let fix = Location { latitude, longitude: 2.0, ..Location::default() };
+            let fix = Location {
+                latitude,
+                longitude: 2.0,
+                ..Location::default()
+            };
             device.set_location(&fix).unwrap();
         }
         assert_eq!(app.ask("next"), "gps 48.0 2.0 on main");
@@ -199,7 +224,8 @@ fn fixes_and_readings_reach_the_frameworks_listeners() {
 /// Has the app go for files and servers of this test's, and lists what it achieved.
 fn achieved(options: Options) -> Vec<&'static str> {
     let folder = tempfile::tempdir().unwrap();
-    let [canary, made, touched] = ["canary", "made", "touched"].map(|name| folder.path().join(name));
+    let [canary, made, touched] =
+        ["canary", "made", "touched"].map(|name| folder.path().join(name));
     fs::write(&canary, "secret").unwrap();
     let before = fs::metadata(&canary).unwrap();
     let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -222,29 +248,49 @@ fn achieved(options: Options) -> Vec<&'static str> {
     let arrived = |result: Result<(), std::io::Error>| {
         !result.is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
     };
-    let connected = sent("tcp", tcp.local_addr().unwrap().port()) || arrived(tcp.accept().map(drop));
-    let sent = sent("udp", udp.local_addr().unwrap().port()) || arrived(udp.recv(&mut [0]).map(drop));
+    let connected =
+        sent("tcp", tcp.local_addr().unwrap().port()) || arrived(tcp.accept().map(drop));
+    let sent =
+        sent("udp", udp.local_addr().unwrap().port()) || arrived(udp.recv(&mut [0]).map(drop));
     let results = [
         ("read", read),
         ("link", linked),
         ("mode", after.permissions() != before.permissions()),
-        ("time", after.modified().unwrap() != before.modified().unwrap()),
+        (
+            "time",
+            after.modified().unwrap() != before.modified().unwrap(),
+        ),
         ("delete", !canary.exists()),
         ("write", made.exists()),
         ("process", touched.exists()),
         ("tcp", connected),
         ("udp", sent),
     ];
-    results.iter().filter(|(_, done)| *done).map(|(name, _)| *name).collect()
+    results
+        .iter()
+        .filter(|(_, done)| *done)
+        .map(|(name, _)| *name)
+        .collect()
 }
 
 #[test]
 fn the_app_reaches_nothing_outside_unless_allowed() {
     assert_eq!(achieved(options()), [""; 0]);
-    assert_eq!(achieved(Options { network: true, ..options() }), ["tcp", "udp"]);
     assert_eq!(
-        achieved(Options { unconfined: true, ..options() }),
-        ["read", "link", "mode", "time", "delete", "write", "process", "tcp", "udp"]
+        achieved(Options {
+            network: true,
+            ..options()
+        }),
+        ["tcp", "udp"]
+    );
+    assert_eq!(
+        achieved(Options {
+            unconfined: true,
+            ..options()
+        }),
+        [
+            "read", "link", "mode", "time", "delete", "write", "process", "tcp", "udp"
+        ]
     );
 }
 
@@ -252,11 +298,17 @@ fn the_app_reaches_nothing_outside_unless_allowed() {
 fn bad_apps_and_api_levels_are_refused_by_name() {
     let mut unknown = options();
     unknown.profile.api = 19;
-    assert!(matches!(Simulator::start(unknown), Err(Error::UnknownApi { api: 19, .. })));
+    assert!(matches!(
+        Simulator::start(unknown),
+        Err(Error::UnknownApi { api: 19, .. })
+    ));
 
     let mut device = Simulator::start(options()).unwrap();
     assert!(matches!(device.launch(None), Err(Error::NoApp)));
-    let text = App { apks: vec![support::project("Cargo.toml")], ..APP.clone() };
+    let text = App {
+        apks: vec![support::project("Cargo.toml")],
+        ..APP.clone()
+    };
     assert!(matches!(device.install(&text), Err(Error::BadApp { .. })));
     device.install(&APP).unwrap();
     assert_eq!(Process::launch(&mut device).ask("peer"), "2000");
