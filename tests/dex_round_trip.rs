@@ -62,7 +62,9 @@ fn displace_ids(dex: &mut Dex) {
     for number in 0..5 {
         let owner = format!("L$/{number};");
         dex.pool.add_field(&owner, "$", "B");
-        dex.pool.add_method(&owner, "$", &format!("({owner})B")).unwrap();
+        dex.pool
+            .add_method(&owner, "$", &format!("({owner})B"))
+            .unwrap();
     }
 }
 
@@ -107,12 +109,20 @@ fn probe_everything(dex: &mut Dex) {
     let pool = &mut dex.pool;
     let methods = dex.classes.iter_mut().flat_map(|class| &mut class.methods);
     for (number, method) in methods.enumerate() {
-        let Some(code) = &mut method.code else { continue };
-        let entered = pool.add_method("Lprobe/P;", &format!("m{number}"), "()V").unwrap();
+        let Some(code) = &mut method.code else {
+            continue;
+        };
+        let entered = pool
+            .add_method("Lprobe/P;", &format!("m{number}"), "()V")
+            .unwrap();
         let reached = pool.add_method("Lprobe/P;", "reached", "(I)V").unwrap();
         let mut body = code.decode(pool).unwrap();
-        let scratch = body.add_registers(1, pool, pool.method(method.id).proto).unwrap();
-        let calls = body.instructions().filter(|(_, it)| it.op.is_invoke() && scratch <= 255);
+        let scratch = body
+            .add_registers(1, pool, pool.method(method.id).proto)
+            .unwrap();
+        let calls = body
+            .instructions()
+            .filter(|(_, it)| it.op.is_invoke() && scratch <= 255);
         let calls: Vec<_> = calls.map(|(position, _)| position).rev().collect();
         let probe = [
             Instruction::new(Op::Const4, [scratch], number as i32),
@@ -123,7 +133,8 @@ fn probe_everything(dex: &mut Dex) {
             body.insert_before(position, probe.clone());
         }
         *code = body.encode().unwrap();
-        code.prepend(&[Instruction::new(Op::InvokeStatic, [], entered)]).unwrap();
+        code.prepend(&[Instruction::new(Op::InvokeStatic, [], entered)])
+            .unwrap();
     }
 }
 
@@ -132,15 +143,23 @@ fn probed_and_spilled_apps_pass_arts_verifier() {
     let verifies = |files: &[Vec<u8>]| {
         let folder = TempDir::new().unwrap();
         let output = finish(tool("art-verify").args(save(files, folder.path())));
-        (output.status.code(), String::from_utf8_lossy(&output.stdout).into_owned())
+        (
+            output.status.code(),
+            String::from_utf8_lossy(&output.stdout).into_owned(),
+        )
     };
     let mut spills = 0;
     for name in app_names() {
         let files = dex_files(name);
-        let probed = files.iter().flat_map(|file| rewrite(file, &[probe_everything]));
+        let probed = files
+            .iter()
+            .flat_map(|file| rewrite(file, &[probe_everything]));
         let probed: Vec<_> = probed.collect();
         let classes = |files: &[Vec<u8>]| -> usize {
-            files.iter().map(|file| Dex::parse(file).unwrap().classes.len()).sum()
+            files
+                .iter()
+                .map(|file| Dex::parse(file).unwrap().classes.len())
+                .sum()
         };
         assert_eq!(classes(&probed), classes(&files), "{name}");
         spills += probed.len() - files.len();

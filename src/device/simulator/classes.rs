@@ -12,6 +12,7 @@ use super::cache::{Cache, digest, remove_folder};
 use crate::apk::Apk;
 use crate::device::error::At;
 use crate::device::{App, Error, Result};
+use crate::jvm;
 
 /// An app that is ready for the JVM.
 #[derive(Debug)]
@@ -38,8 +39,9 @@ impl Staged {
         let key = digest(dexes.iter().copied().chain([env!("TRANSLATOR").as_bytes()]));
         let translated = cache.entry(&format!("classes-{key}"), |to| {
             progress(&format!("Translating {}", app.package));
-            let classes = translate(&dexes).map_err(|cause| bad_app(base, cause))?;
-            write_classes(&to.join("classes"), &classes).at(to)
+            // What could not be translated throws when the app reaches it, as a limit.
+            let translation = jvm::translate(&dexes).map_err(|cause| bad_app(base, cause))?;
+            write_classes(&to.join("classes"), &translation.classes).at(to)
         })?;
 
         for entry in fs::read_dir(folder).at(folder)? {
@@ -80,15 +82,11 @@ fn stamps(app: &App) -> Result<Vec<Stamp>> {
     app.apks.iter().map(stamp).collect()
 }
 
-fn translate(_dexes: &[&[u8]]) -> io::Result<Vec<(String, Vec<u8>)>> {
-    Err(io::Error::other("this build has no translator"))
-}
-
-fn write_classes(path: &Path, classes: &[(String, Vec<u8>)]) -> io::Result<()> {
+fn write_classes(path: &Path, classes: &[jvm::Class]) -> io::Result<()> {
     let mut file = BufWriter::new(File::create(path)?);
     file.write_all(&(classes.len() as u32).to_be_bytes())?;
-    for (name, bytes) in classes {
-        for part in [name.as_bytes(), bytes] {
+    for class in classes {
+        for part in [class.name.as_bytes(), &class.bytes] {
             file.write_all(&(part.len() as u32).to_be_bytes())?;
             file.write_all(part)?;
         }
