@@ -46,21 +46,28 @@ const FLAGS: [&str; 14] = [
     "-Dfile.encoding=UTF-8",
 ];
 
-/// The packages of `java.base` that the simulator and the framework reach into.
-const OPENED: [&str; 14] = [
+/// The packages of `java.base` that the simulator, or an app's serialiser, reaches into.
+const OPENED: [&str; 21] = [
     "java.io",
     "java.lang",
     "java.lang.ref",
     "java.lang.reflect",
+    "java.math",
     "java.net",
     "java.nio",
+    "java.security",
     "java.text",
+    "java.time",
     "java.util",
     "java.util.concurrent",
     "java.util.concurrent.atomic",
+    "java.util.concurrent.locks",
+    "java.util.regex",
+    "javax.net.ssl",
     "jdk.internal.access",
     "jdk.internal.misc",
     "jdk.internal.ref",
+    "sun.net.spi",
     "sun.nio.ch",
 ];
 

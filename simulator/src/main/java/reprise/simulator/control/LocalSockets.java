@@ -123,6 +123,13 @@ public final class LocalSockets {
     }
   }
 
+  @Replaces("android.net.LocalSocket")
+  public static void checkConnected(Object self) {
+    Members.set(self, "isConnected", true);
+    Members.set(self, "isBound", true);
+    Members.set(self, "implCreated", true);
+  }
+
   public static void listen(Object self) throws IOException {
     of(self);
   }

@@ -43,6 +43,13 @@ public final class Kernel {
     granted.redefineClasses(patched);
   }
 
+  /**
+   * The JVM's account of a null pointer, less the variables' slots, which differ between builds.
+   */
+  public static String withoutSlots(String message) {
+    return message == null ? null : message.replaceAll("<local\\d+>", "<local>");
+  }
+
   /** Every class that this loader has defined, or found through another. */
   public static Class<?>[] classesSeenBy(ClassLoader loader) {
     return instrumentation.getInitiatedClasses(loader);

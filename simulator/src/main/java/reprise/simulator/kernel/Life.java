@@ -264,7 +264,11 @@ public final class Life {
 
   /** Whether a frame is of a class that the app's class loader defined. */
   public static boolean isOfApp(StackTraceElement frame) {
-    return "apk".equals(frame.getClassLoaderName());
+    String name = frame.getClassName();
+    return frame.getClassLoaderName() == null
+        && frame.getModuleName() == null
+        && !name.startsWith("reprise.simulator.")
+        && !name.startsWith("jdk.");
   }
 
   /** Interrupts a thread without running the app's override of {@code interrupt}. */

@@ -76,7 +76,8 @@ final class AppLoader extends ClassLoader {
   private final AppCode code;
 
   AppLoader(AppCode code) {
-    super("apk", null);
+    // A name would show in every stack trace.
+    super(null);
     this.code = code;
   }
 

@@ -29,6 +29,7 @@ import org.objectweb.asm.tree.VarInsnNode;
  * Redefinition can change only the bodies of methods.
  */
 public final class JdkPatches implements Opcodes {
+  private static final String KERNEL = "reprise/simulator/kernel/Kernel";
   private static final String LIFE = "reprise/simulator/kernel/Life";
   private static final String MOUNTS = "reprise/simulator/kernel/Mounts";
   private static final Type STRING = Type.getType(String.class);
@@ -48,6 +49,7 @@ public final class JdkPatches implements Opcodes {
     JdkPatches patches = new JdkPatches();
     patches.files();
     patches.threads();
+    patches.messages();
     try (DataOutputStream out = new DataOutputStream(new FileOutputStream(arguments[0]))) {
       out.writeInt(patches.classes.size());
       for (ClassNode patched : patches.classes.values()) {
@@ -110,6 +112,13 @@ public final class JdkPatches implements Opcodes {
     }
     for (MethodNode exit : methods("java/lang/Runtime", "(exit|halt)\\(I\\)V")) {
       exit.instructions.insert(code(new VarInsnNode(ILOAD, 1), life("exiting", "(I)V")));
+    }
+  }
+
+  private void messages() throws IOException {
+    String descriptor = Type.getMethodDescriptor(STRING, STRING);
+    for (MethodNode method : methods("java/lang/NullPointerException", "getMessage\\(.*")) {
+      before(ARETURN, method, new MethodInsnNode(INVOKESTATIC, KERNEL, "withoutSlots", descriptor));
     }
   }
 
