@@ -222,6 +222,8 @@ public final class Life {
       LockSupport.park();
       Thread.interrupted();
     }
+    // If this is caught, the next attempt to block ends at once.
+    Interrupts.send(member.thread);
     return new Killed();
   }
 

@@ -32,36 +32,21 @@ import reprise.simulator.link.Members;
  * singletons, flags and counters go back to their first values, and registries are emptied.
  */
 final class FrameworkState {
-  /** Where a process keeps state. Graphics, text and resources hold only caches, worth keeping. */
-  private static final String[] STATEFUL = {
-    "android.accounts.",
-    "android.animation.",
-    "android.app.",
-    "android.appwidget.",
-    "android.content.",
-    "android.hardware.",
-    "android.location.",
-    "android.media.",
-    "android.net.",
-    "android.os.",
-    "android.permission.",
-    "android.preference.",
-    "android.provider.",
-    "android.telephony.",
-    "android.text.method.",
-    "android.transition.",
-    "android.view.",
-    "android.webkit.",
-    "android.widget.",
-    "android.window.",
-    "com.android.internal.inputmethod.",
-    "com.android.internal.os.BackgroundThread",
-    "com.android.internal.policy.",
-    "com.android.internal.view.",
-    "com.android.internal.widget."
+  private static final String[] FRAMEWORK = {
+    "android.", "com.android.internal.", "dalvik.system.RuntimeHooks"
   };
 
-  private static final String[] CACHES = {"android.content.res."};
+  /** Packages whose statics are only caches, which are worth keeping, or belong to native code. */
+  private static final String[] CACHES = {
+    "android.content.res.",
+    "android.database.CursorWindow",
+    "android.graphics.",
+    "android.icu.",
+    "android.system.",
+    "android.text.",
+    "android.util.",
+    "com.android.internal.util."
+  };
 
   /** Pools that the system's threads use meanwhile, and tables that other classes fill once. */
   private static final Set<String> KEPT =
@@ -100,8 +85,8 @@ final class FrameworkState {
     List<Class<?>> found = new ArrayList<>();
     for (Class<?> type : Kernel.classesSeenBy(FrameworkState.class.getClassLoader())) {
       String name = type.getName();
-      if (AppLoader.startsWithAny(name, STATEFUL)
-          && !AppLoader.startsWithAny(name, CACHES)
+      if (AppLoader.startsWithAny(name, FRAMEWORK)
+          && (!AppLoader.startsWithAny(name, CACHES) || name.startsWith("android.text.method."))
           && !type.isInterface()
           && !type.isHidden()
           && Statics.isInitialised(type)) {

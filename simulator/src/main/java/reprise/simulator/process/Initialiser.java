@@ -144,15 +144,15 @@ final class Initialiser implements Opcodes {
   }
 
   private MethodNode code(String signature) {
-    MethodNode method = new MethodNode();
+    int split = signature.indexOf('(');
+    MethodNode method =
+        new MethodNode(0, signature.substring(0, split), signature.substring(split), null, null);
     reader.accept(
         new ClassVisitor(ASM9) {
           @Override
           public MethodVisitor visitMethod(
               int access, String name, String descriptor, String generic, String[] thrown) {
-            return signature.startsWith(name) && signature.equals(name + descriptor)
-                ? new MethodVisitor(ASM9, method) {}
-                : null;
+            return name.equals(method.name) && descriptor.equals(method.desc) ? method : null;
           }
         },
         ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
