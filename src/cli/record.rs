@@ -146,8 +146,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
     let mut limit = None;
     match &summary.ending {
         Ending::Limit(words) => {
-            let help =
-                "this is no crash of the app, which needs a phone for it; the trace ends there";
+            let help = "this is a limit of the simulator and no crash of the app; use a phone to go further";
             console.fail(&Failure::new(format!("the app {}", summary.ending), help));
             (status, limit) = (Status::CouldNotRun, Some(words));
         }

@@ -105,11 +105,14 @@ impl<'a> Live<'a> {
         if self.is_running() {
             return self.act(Action::Launch);
         }
-        self.begin(&Plan {
-            trace: &Trace::default(),
-            mode: Mode::Record,
-            realtime: false,
-        })
+        self.begin(
+            &Plan {
+                trace: &Trace::default(),
+                mode: Mode::Record,
+                realtime: false,
+            },
+            false,
+        )
     }
 
     /// Takes the last checkpoint and ends the process, if it is running.
@@ -185,8 +188,8 @@ impl<'a> Live<'a> {
         })
     }
 
-    /// Follows every life of `plan`, leaving the last one running.
-    pub(super) fn follow(&mut self, plan: &Plan) -> Result<(), Halt> {
+    /// Follows every life of `plan`, leaving the last one running, and recording if a driver `continues`.
+    pub(super) fn follow(&mut self, plan: &Plan, continues: bool) -> Result<(), Halt> {
         self.trace.attachments.clone_from(&plan.trace.attachments);
         // A replay may be slower than its recording: on a busier device, or with probes.
         let patience = PATIENCE + Duration::from_millis(plan.trace.summary().duration_ms) * 10;
@@ -203,7 +206,7 @@ impl<'a> Live<'a> {
             life.before
                 .iter()
                 .try_for_each(|action| self.act(action.clone()))?;
-            self.begin(plan)?;
+            self.begin(plan, continues)?;
             while let Some(Reply {
                 external: Some(action),
                 ..
@@ -275,12 +278,12 @@ impl<'a> Live<'a> {
     }
 
     /// Starts the next life, under its part of `plan`.
-    fn begin(&mut self, plan: &Plan) -> Result<(), Halt> {
+    fn begin(&mut self, plan: &Plan, continues: bool) -> Result<(), Halt> {
         let (socket, token) = (format!("reprise-{}", secret()?), secret()?);
         let has_site = |site| self.build.has_site(site);
         self.device.write_file(
             PLAN,
-            &plan.encode(self.trace.lives.len(), &socket, &token, has_site),
+            &plan.encode(self.trace.lives.len(), &socket, &token, continues, has_site),
         )?;
         // If the runtime never starts, the previous life's log must not pass for this one's.
         self.device.write_file(LOG, &[])?;

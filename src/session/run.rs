@@ -38,7 +38,9 @@ pub struct Finished {
 pub fn run(device: &mut dyn Device, build: &Build, run: Run) -> Result<Finished, Error> {
     let started = Instant::now();
     let mut app = Live::install(device, build, run.journal)?;
-    let mut halted = run.plan.map_or(Ok(()), |plan| app.follow(&plan));
+    let mut halted = run
+        .plan
+        .map_or(Ok(()), |plan| app.follow(&plan, !run.drivers.is_empty()));
     for driver in run.drivers.iter_mut() {
         halted = halted.and_then(|()| driver.drive(&mut app));
     }

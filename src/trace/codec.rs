@@ -159,6 +159,7 @@ pub(super) fn encode(record: &Record, out: &mut impl Sink) {
             out.text(&deviation.detail);
         }
         Record::Finish => out.number(Tag, 14),
+        Record::Continue => out.number(Tag, 22),
         Record::Launch(launch) => {
             numbers(&[
                 (Tag, 20),
@@ -312,6 +313,7 @@ pub(super) fn decode(from: &mut impl Source) -> Result<Record, Damage> {
             token: from.text()?,
         })),
         21 => Record::Orphan(NameId(from.number(Field::Name)?)),
+        22 => Record::Continue,
         tag => return Err(Damage::Unknown("kind of record", tag)),
     })
 }

@@ -214,7 +214,7 @@ impl fmt::Display for Ending {
             Self::Exited(status) => write!(f, "exited with status {status}"),
             Self::Died | Self::Open(_) => f.write_str("was cut off"),
             Self::Hung => f.write_str("stopped responding"),
-            Self::Limit(limit) => write!(f, "met a limit of the simulator: {limit}"),
+            Self::Limit(limit) => write!(f, "needed {limit}, which the simulator lacks"),
         }
     }
 }

@@ -46,19 +46,22 @@ pub struct Plan<'a> {
 impl Plan<'_> {
     /// Encodes the plan of the life at `index`; past the trace's last life there is nothing to follow.
     ///
-    /// `has_site` tells which sites the build to be run has.
+    /// `has_site` tells which sites the build to be run has. If a driver `continues` after the last
+    /// life, that one is guided, since a strict run cannot outlive its plan.
     pub fn encode(
         &self,
         index: usize,
         socket: &str,
         token: &str,
+        continues: bool,
         has_site: impl Fn(SiteId) -> bool,
     ) -> Vec<u8> {
         let life: Option<&Life> = self.trace.lives.get(index);
-        let mode = if life.is_some() {
-            self.mode
-        } else {
-            Mode::Record
+        let continues = continues && index + 1 == self.trace.lives.len();
+        let mode = match self.mode {
+            _ if life.is_none() => Mode::Record,
+            Mode::Strict if continues => Mode::Guided,
+            mode => mode,
         };
         let launch = Launch {
             mode,
@@ -77,6 +80,12 @@ impl Plan<'_> {
                 _ => None,
             })
             .collect();
-        log::encode([&launch].into_iter().chain(records).chain(&orphans))
+        log::encode(
+            [&launch]
+                .into_iter()
+                .chain(records)
+                .chain(&orphans)
+                .chain(continues.then_some(&Record::Continue)),
+        )
     }
 }

@@ -152,6 +152,8 @@ pub enum Record {
     Launch(Box<Launch>),
     /// A name whose site is gone from the build, which new work may adopt. Only in a plan.
     Orphan(NameId),
+    /// When the plan runs out, the run goes on as a recording. Only in a plan.
+    Continue,
 }
 
 impl Record {

@@ -373,7 +373,7 @@ fn only_a_guided_plan_offers_names_whose_site_is_gone() {
             mode,
             realtime: false,
         };
-        log::decode(&plan.encode(0, "socket", "token", |site| site == SiteId(1)))
+        log::decode(&plan.encode(0, "socket", "token", false, |site| site == SiteId(1)))
             .unwrap()
             .split_off(4)
     };

@@ -37,7 +37,7 @@ final class Checkpoints {
   }
 
   static void owe() {
-    if (Session.plan == null) {
+    if (Session.takesInput()) {
       owed = true;
       owedSince = Clocks.nowMillis();
       Loop.main.retick(POLL, POLL_MS);

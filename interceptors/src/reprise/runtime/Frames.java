@@ -66,7 +66,7 @@ final class Frames {
 
   /** Holds the clock still for one task. As on stock Android, it never goes back. */
   void setAnimationClock(long nanos) {
-    if (Session.plan == null || Session.isStrict()) {
+    if (Session.takesInput() || Session.isStrict()) {
       animationMillis = Math.max(animationMillis, nanos / 1_000_000);
       Hidden.setAnimationClock(true, animationMillis);
       locked = true;

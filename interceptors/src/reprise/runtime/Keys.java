@@ -26,7 +26,7 @@ final class Keys {
     last = event;
     lastTime = event.getEventTime();
     lastAction = event.getAction();
-    if (Session.plan != null) {
+    if (!Session.takesInput()) {
       Session.deviate(Deviation.EXTRA_TASK, 0, "a key was pressed on the device during the replay");
       return;
     }

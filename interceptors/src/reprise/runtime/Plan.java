@@ -16,6 +16,9 @@ final class Plan {
   /** The recording ended in good order, rather than by a crash or a kill. */
   boolean finished;
 
+  /** Whether the run goes on as a recording once the steps run out. */
+  boolean continues;
+
   final List<Step> steps = new ArrayList<>();
   final Map<Long, Script> scripts = new HashMap<>();
   final Map<Long, Name> names = new HashMap<>();

@@ -75,6 +75,9 @@ final class PlanReader {
       case Tag.VALUE:
         script(in.getLong()).putValue(in.getInt(), in.getInt(), Decoder.value(in));
         break;
+      case Tag.CONTINUE:
+        plan.continues = true;
+        break;
       case Tag.FINISH:
         plan.finished = true;
         break;
@@ -184,7 +187,7 @@ final class PlanReader {
     start.name = Checkpoints.NAME.id;
     start.looper = Loop.MAIN.id;
     start.time = time;
-    start.payload = Checkpoints.payload(true, false);
+    start.payload = Checkpoints.payload(!plan.continues, false);
     script.start = start;
     plan.steps.add(start);
     plan.steps.add(new Step(Tag.END, script));

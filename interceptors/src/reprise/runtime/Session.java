@@ -94,6 +94,20 @@ final class Session {
     close();
   }
 
+  /** Whether the device's own input reaches the app, rather than a plan's. */
+  static boolean takesInput() {
+    return plan == null || (plan.continues && Turnstile.head() == null);
+  }
+
+  /** Every step has passed. */
+  static void endPlan() {
+    if (plan.continues) {
+      Control.announceEnd();
+    } else {
+      finish();
+    }
+  }
+
   static void finish() {
     synchronized (Log.class) {
       if (running) {

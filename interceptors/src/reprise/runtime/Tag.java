@@ -18,6 +18,7 @@ final class Tag {
   static final int FINISH = 14;
   static final int LAUNCH = 20;
   static final int ORPHAN = 21;
+  static final int CONTINUE = 22;
 
   private Tag() {}
 }

@@ -46,7 +46,7 @@ final class Touches {
     if (!Inputs.isLive()) {
       return dispatch.run();
     }
-    if (Session.plan != null) {
+    if (!Session.takesInput()) {
       return true;
     }
     Struct[] input = new Struct[1];

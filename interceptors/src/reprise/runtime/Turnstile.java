@@ -73,7 +73,7 @@ final class Turnstile {
       next = head();
     }
     if (next == null) {
-      Session.finish();
+      Session.endPlan();
     } else {
       summon(next);
     }

@@ -77,7 +77,7 @@ final class Typing implements InvocationHandler {
   @Override
   public Object invoke(Object proxy, Method method, Object[] args) {
     if (EDITS.contains(method.getName()) && Inputs.isLive()) {
-      if (Session.plan != null) {
+      if (!Session.takesInput()) {
         return true;
       }
       List<Object> values = new ArrayList<>();

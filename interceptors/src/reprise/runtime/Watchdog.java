@@ -41,7 +41,7 @@ final class Watchdog {
       SystemClock.sleep(TICK_MS);
       Step head = Turnstile.head();
       if (head == null) {
-        Session.finish();
+        Session.endPlan();
         return;
       }
       if (progress != Turnstile.progress
