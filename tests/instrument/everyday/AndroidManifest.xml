@@ -1,0 +1,3 @@
+<manifest package="test.everyday">
+  <application />
+</manifest>

@@ -1,0 +1,83 @@
+//! The generated code: how it reads, what it tells the runtime, and that it changes no result.
+
+use std::path::PathBuf;
+
+use reprise::apk::Apk;
+use reprise::dex::Dex;
+use reprise::instrument::{Options, Rewriter};
+use reprise::spec::Source;
+
+use super::builds::{Scratch, on_art, program};
+use crate::support::{project, run, tool};
+
+/// The program `shapes`, instrumented for a runtime that only prints its calls.
+fn traced(scratch: &Scratch) -> PathBuf {
+    let runtime = Apk::open(program("tracer")).unwrap().dex_files().unwrap();
+    let rewriter = Rewriter {
+        runtime: &runtime[0],
+        specs: vec![Source::read(project("tests/instrument/shapes/shapes.spec")).unwrap()],
+    };
+    let build = scratch.try_with(&rewriter, &program("shapes"), "out.apk", Options::default());
+    build.unwrap().apks.remove(0)
+}
+
+#[test]
+fn a_program_prints_the_same_with_the_real_runtime() {
+    for name in ["everyday", "everyday:shrunk"] {
+        let (scratch, original) = (Scratch::new(), program(name));
+        let build = scratch.instrument(&original, "out.apk", Options::default());
+        let expected = on_art(&original, &["everyday.Main"]);
+        assert!(expected.starts_with("2000 4000 3000"), "{expected}");
+        assert_eq!(on_art(&build.apks[0], &["everyday.Main"]), expected);
+    }
+}
+
+#[test]
+fn the_runtime_hears_of_every_site_and_the_results_stay() {
+    let scratch = Scratch::new();
+    let apk = traced(&scratch);
+    run(tool("art-verify").arg(&apk));
+    let output = on_art(&apk, &["shapes.Shapes"]);
+    let own = output.lines().filter(|line| !line.starts_with('#'));
+    let original = on_art(&program("shapes"), &["shapes.Shapes"]);
+    assert_eq!(
+        own.collect::<Vec<_>>(),
+        original.lines().collect::<Vec<_>>()
+    );
+    insta::assert_snapshot!(output);
+}
+
+#[test]
+fn the_runtime_can_answer_a_downcall_and_drop_an_upcall() {
+    let scratch = Scratch::new();
+    let output = on_art(&traced(&scratch), &["shapes.Shapes", "replay"]);
+    assert!(output.contains("\nmixed 77.0\n"), "{output}");
+    assert!(output.contains("\nlistener said 0\n"), "{output}");
+}
+
+#[test]
+fn each_kind_of_interceptor_reads_as_documented() {
+    let scratch = Scratch::new();
+    let files = Apk::open(traced(&scratch)).unwrap().dex_files().unwrap();
+    let dex = Dex::parse(&files[0]).unwrap();
+    let shown = |wanted: &[&str]| {
+        let methods = dex.classes.iter().flat_map(|class| &class.methods);
+        let methods = methods.filter(|method| {
+            let name = dex.pool.describe_method(method.id);
+            wanted.iter().any(|part| name.contains(part))
+        });
+        methods
+            .map(|it| dex.disassemble_method(it).unwrap())
+            .collect::<String>()
+    };
+    insta::assert_snapshot!(
+        "downcall",
+        shown(&["->fill$"])
+            .split_inclusive(".end method\n")
+            .next()
+            .unwrap()
+    );
+    insta::assert_snapshot!("wrappers", shown(&["->onReading(J", "Impostor;->run"]));
+    insta::assert_snapshot!("hooks", shown(&["->sleep$", "->trim$", "->size$"]));
+    insta::assert_snapshot!("probes", shown(&["->probes(", "><clinit>"]));
+}
