@@ -6,7 +6,7 @@
 use super::hierarchy::Hierarchy;
 use super::rules::{Bound, Rules, exact};
 use super::runtime::{Runtime, Target};
-use super::signature::{OBJECT, Signature, is_reference};
+use super::signature::{OBJECT, Signature, is_platform, is_reference};
 use crate::dex::Access;
 use crate::spec::{Kind, Operand, Rule};
 
@@ -222,6 +222,7 @@ impl Matcher<'_> {
         possible_if(match (app.defines(owner), app.defines(named)) {
             _ if bound.rule.name.is_none() => false,
             (true, _) => !is_static && app.is_subtype(owner, named),
+            _ if !is_platform(owner) => false,
             (false, false) => !is_static,
             (false, true) if is_static => definer.is_none() && app.extends_framework(named),
             (false, true) => definer.is_none() || app.extends_framework(named),
@@ -245,7 +246,8 @@ impl Matcher<'_> {
         }
         // A subclass may be the one that implements the interface, with this inherited method.
         let could_be_one = |class| {
-            app.is_subtype(class, owner) || !app.defines(owner) && has_framework_parent(class)
+            app.is_subtype(class, owner)
+                || !app.defines(owner) && is_platform(owner) && has_framework_parent(class)
         };
         let can_override = is_virtual && access.any(Access::PUBLIC | Access::PROTECTED);
         match can_override && app.descendants(class).any(|it| could_be_one(it.descriptor)) {

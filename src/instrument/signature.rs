@@ -61,3 +61,10 @@ pub(super) fn java_name(descriptor: &str) -> String {
 pub(super) fn is_reference(descriptor: &str) -> bool {
     descriptor.starts_with(['L', '['])
 }
+
+/// Whether the class is in a package of Android's, so that the device may have it.
+pub(super) fn is_platform(descriptor: &str) -> bool {
+    const PACKAGES: &str =
+        "Landroid/ Ldalvik/ Ljava/ Ljavax/ Lorg/apache/http/ Lorg/json/ Lorg/w3c/ Lorg/xml Lsun/";
+    PACKAGES.split(' ').any(|it| descriptor.starts_with(it))
+}

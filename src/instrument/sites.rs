@@ -115,7 +115,7 @@ impl<'a> Location<'a> {
                 callee: callee.trim_start_matches("*.").to_owned(),
                 channel: rule.map_or(INITIALISERS, |rule| &rule.channel).to_owned(),
                 file: frame.file.clone(),
-                line: frame.line,
+                line: frame.line.filter(|line| *line > 0),
             },
         })
     }

@@ -9,23 +9,12 @@ use std::collections::BTreeSet;
 
 use super::hierarchy::Hierarchy;
 use super::mapping::source_class;
-use super::rules::Rules;
+use super::rules::{Bound, Rules, exact};
 use super::scan::Plan;
-use super::signature::Signature;
+use super::signature::{Signature, is_platform};
 use super::{Mapping, Result, Uncovered};
+use crate::dex::Access;
 use crate::spec::{Kind, Rule, Type, closest};
-
-const PLATFORM: [&str; 9] = [
-    "android.",
-    "dalvik.",
-    "java.",
-    "javax.",
-    "org.apache.http.",
-    "org.json.",
-    "org.w3c.",
-    "org.xml",
-    "sun.",
-];
 
 pub(super) fn check(
     rules: &Rules,
@@ -33,6 +22,18 @@ pub(super) fn check(
     plans: &[Plan],
     mapping: Option<&Mapping>,
 ) -> Result<Vec<Uncovered>> {
+    let is_known = |owner: &str| {
+        app.files
+            .iter()
+            .any(|dex| dex.pool.find_type(owner).is_some())
+    };
+    let bound_to = |line| rules.bound.iter().filter(move |it| it.line == line);
+    // A class that the app never names can still match behind a guard, which proves nothing.
+    for (line, rule) in rules.lines[..rules.user_lines].iter().enumerate() {
+        if rule.owner != Type::Any && !bound_to(line).filter_map(Bound::owner).any(is_known) {
+            check_class(rule, app, mapping)?;
+        }
+    }
     let is_matched = |line: &usize| plans.iter().any(|plan| plan.lines.contains(line));
     let (matched, unmatched): (Vec<_>, Vec<_>) = (0..rules.user_lines).partition(is_matched);
     let covered: Vec<_> = matched
@@ -42,16 +43,13 @@ pub(super) fn check(
     let mut reports = Vec::new();
     for line in unmatched {
         let rule = &rules.lines[line];
-        let bound: Vec<_> = rules.bound.iter().filter(|it| it.line == line).collect();
+        let bound: Vec<_> = bound_to(line).collect();
         let owners: Vec<_> = bound.iter().filter_map(|it| it.owner()).collect();
-        let is_known = |owner: &&str| {
-            app.files
-                .iter()
-                .any(|dex| dex.pool.find_type(owner).is_some())
-        };
-        if rule.owner != Type::Any && !owners.iter().any(is_known) {
-            check_class(rule, app, mapping)?;
-        } else if let (Some(name), false) = (&rule.name, matches!(rule.kind, Kind::Created(_))) {
+        let has_class = rule.owner == Type::Any || owners.iter().copied().any(is_known);
+        if let Some(name) = &rule.name
+            && has_class
+            && !matches!(rule.kind, Kind::Created(_))
+        {
             let methods = methods_of(&owners, app);
             let is_meant = |method: &Signature| {
                 bound
@@ -87,7 +85,7 @@ fn check_class(rule: &Rule, app: &Hierarchy, mapping: Option<&Mapping>) -> Resul
         .collect();
     let simple = |name: &str| name.rsplit('.').next().unwrap_or(name).to_owned();
     let is_simple = matches!(rule.owner, Type::Simple { .. });
-    let must_exist = !is_simple && !PLATFORM.iter().any(|it| written.starts_with(it));
+    let must_exist = exact(&rule.owner).is_some_and(|it| !is_platform(it));
     let compared = |class: &str| {
         if is_simple {
             simple(class)
@@ -178,12 +176,12 @@ fn check_method(
 /// The method exists, so the line may be wrong about its being static.
 fn check_keyword(line: &Rule, variants: &[&Rule], app: &Hierarchy) -> Result<()> {
     let is_instance_method = |rule: &&Rule| {
-        let classes = super::rules::exact(&rule.owner)
+        let classes = exact(&rule.owner)
             .into_iter()
             .flat_map(|it| app.ancestors(it));
         classes.filter_map(|it| it.definition).any(|(pool, class)| {
             class.methods.iter().any(|method| {
-                !method.access.any(crate::dex::Access::STATIC)
+                !method.access.any(Access::STATIC)
                     && Some(pool.method_name(method.id)) == rule.name.as_deref()
                     && Signature::of(pool, method.id).fits(rule)
             })

@@ -85,7 +85,7 @@ fn a_line_that_names_nothing_real_gets_a_suggestion() {
         "[downcall] static long System.nanoTim();",
         "[downcall] int Random.nextInt(long);",
         "[hook Clocks.nanoTim] static long System.nanoTime();",
-        "[hook Clocks.nanoTime] static long everyday.Main.draw(int);",
+        "[hook Clocks.nanoTime] static int everyday.Main.draw(int);",
     ];
     let messages = lines.map(|line| refusal(&program("everyday"), spec(line)));
     insta::assert_snapshot!(messages.join("\n"));

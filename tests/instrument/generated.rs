@@ -70,13 +70,7 @@ fn each_kind_of_interceptor_reads_as_documented() {
             .map(|it| dex.disassemble_method(it).unwrap())
             .collect::<String>()
     };
-    insta::assert_snapshot!(
-        "downcall",
-        shown(&["->fill$"])
-            .split_inclusive(".end method\n")
-            .next()
-            .unwrap()
-    );
+    insta::assert_snapshot!("downcall", shown(&["->secret"]));
     insta::assert_snapshot!("wrappers", shown(&["->onReading(J", "Impostor;->run"]));
     insta::assert_snapshot!("hooks", shown(&["->sleep$", "->trim$", "->size$"]));
     insta::assert_snapshot!("probes", shown(&["->probes(", "><clinit>"]));
