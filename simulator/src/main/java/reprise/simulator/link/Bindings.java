@@ -58,6 +58,9 @@ final class Bindings {
 
   /** Of the replacements that fit the method, the one with most parameters; or null. */
   Binding replacement(String owner, MethodNode method) {
+    if (!replacements.containsKey(owner)) {
+      return null;
+    }
     String name =
         switch (method.name) {
           case "<init>" -> "constructor";
@@ -77,6 +80,12 @@ final class Bindings {
     Type[] operands = operands(call.owner, call.desc, call.getOpcode() == Opcodes.INVOKESTATIC);
     Binding found = find(redirections.get(call.owner), call.name, operands);
     return found != null && found.arity() == operands.length ? found : null;
+  }
+
+  /** Whether any call to a method of this name may be redirected. */
+  boolean redirects(String owner, String name) {
+    List<Binding> candidates = redirections.get(owner);
+    return candidates != null && candidates.stream().anyMatch(each -> each.name.equals(name));
   }
 
   /** What a call takes from the stack: the receiver, if any, and the arguments. */

@@ -13,7 +13,6 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.tree.ClassNode;
 
 /**
@@ -45,18 +44,18 @@ public final class Linker {
       out.setLevel(Deflater.BEST_SPEED);
       for (ZipEntry entry : Collections.list(android.entries())) {
         if (runsInApps(entry.getName())) {
+          ClassReader reader = new ClassReader(android.getInputStream(entry).readAllBytes());
           ClassNode type = new ClassNode();
-          new ClassReader(android.getInputStream(entry).readAllBytes()).accept(type, 0);
+          reader.accept(type, ClassReader.SKIP_CODE);
           if (ForwarderClass.wanted(type)) {
             out.putNextEntry(new ZipEntry(type.name + Forwarder.SUFFIX + ".class"));
             out.write(ForwarderClass.write(type));
           }
           boolean shadow = shadowed != null && shadowed.include(type);
-          if (Patch.apply(type, bindings, shadow) || shadow) {
-            ClassWriter writer = new ClassWriter(0);
-            type.accept(writer);
+          if (shadow || Patch.needed(reader, type, bindings)) {
+            byte[] patched = Patch.apply(reader, bindings, shadow);
             out.putNextEntry(new ZipEntry(entry.getName()));
-            out.write(shadow ? shadowed.instrument(writer.toByteArray()) : writer.toByteArray());
+            out.write(shadow ? shadowed.instrument(patched) : patched);
           }
         }
       }

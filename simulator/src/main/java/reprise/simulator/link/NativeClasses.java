@@ -42,17 +42,20 @@ public final class NativeClasses {
       within(
           "android.",
           """
-app.ActivityThread app.Activity app.PropertyInvalidatedCache database.sqlite.SQLiteDebug
+app.Activity app.ActivityThread app.PropertyInvalidatedCache database.sqlite.SQLiteDebug
 database.sqlite.SQLiteGlobal ddm.DdmHandleAppName graphics.BLASTBufferQueue
 graphics.HardwareRenderer graphics.HardwareRendererObserver graphics.SurfaceTexture
-media.AudioSystem media.SoundPool media.ToneGenerator media.MediaPlayer
-net.NetworkUtils net.TrafficStats os.Binder os.Debug os.FileObserver os.GraphicsEnvironment os.MessageQueue
-os.Parcel os.PerfettoTrace os.PerfettoTrackEventExtra os.Process os.SELinux
-os.SystemProperties os.Trace text.Hyphenator tracing.perfetto.DataSource tracing.perfetto.Producer
-          util.EventLog util.Log util.StatsLog
-view.DisplayEventReceiver view.InputChannel view.InputEventReceiver view.InputEventSender
-view.KeyCharacterMap view.Surface view.SurfaceControl view.SurfaceSession view.TextureView
-view.ThreadedRenderer view.WindowManagerGlobal window.InputTransferToken
+media.AudioPortEventHandler media.AudioSystem media.MediaMetadataRetriever
+media.MediaPlayer media.MediaRecorder media.SoundPool media.ToneGenerator
+media.audiopolicy.AudioProductStrategy media.audiopolicy.AudioVolumeGroup
+net.NetworkUtils net.TrafficStats os.Binder os.Debug os.FileObserver
+os.GraphicsEnvironment os.MessageQueue os.Parcel os.PerfettoTrace
+os.PerfettoTrackEventExtra os.Process os.SELinux os.SystemProperties os.Trace
+text.Hyphenator tracing.perfetto.DataSource tracing.perfetto.Producer util.EventLog
+util.Log util.StatsLog view.DisplayEventReceiver view.InputChannel view.InputEventReceiver
+view.InputEventSender view.KeyCharacterMap view.Surface view.SurfaceControl
+view.SurfaceSession view.TextureView view.ThreadedRenderer view.WindowManagerGlobal
+window.InputTransferToken
 """,
           "com.android.internal.os.ApplicationSharedMemory",
           "com.android.internal.os.BinderInternal",

@@ -2,9 +2,14 @@ package reprise.simulator.link;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
+import org.objectweb.asm.commons.ClassRemapper;
+import org.objectweb.asm.commons.SimpleRemapper;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
@@ -23,19 +28,54 @@ final class Patch {
   private static final Pattern RETURNS_HANDLE =
       Pattern.compile("(?i)(?!.*finalizer).*(create|init|copy|acquire|holder|getSurface).*");
 
+  private static final Map<String, String> RENAMED =
+      Map.of("sun/misc/Cleaner", "reprise/simulator/natives/LegacyCleaner");
+
+  // Tags in a class file's constant pool.
+  private static final int CLASS = 7;
+  private static final int STRING = 8;
+  private static final int METHOD = 10;
+
   private final ClassNode type;
   private final Bindings bindings;
-  private boolean changed;
 
   private Patch(ClassNode type, Bindings bindings) {
     this.type = type;
     this.bindings = bindings;
   }
 
-  /**
-   * Edits the class in place, and says whether anything changed. A shadowed one keeps its natives.
-   */
-  static boolean apply(ClassNode type, Bindings bindings, boolean shadowed) {
+  /** Whether a class may need editing, judged without decoding its code. */
+  static boolean needed(ClassReader reader, ClassNode outline, Bindings bindings) {
+    for (MethodNode method : outline.methods) {
+      boolean isNative = (method.access & Opcodes.ACC_NATIVE) != 0;
+      if (isNative || bindings.replacement(outline.name, method) != null) {
+        return true;
+      }
+    }
+    char[] text = new char[reader.getMaxStringLength()];
+    for (int i = 1; i < reader.getItemCount(); i++) {
+      int at = reader.getItem(i);
+      boolean affected =
+          switch (at == 0 ? 0 : reader.readByte(at - 1)) {
+            case CLASS -> RENAMED.containsKey(reader.readUTF8(at, text));
+            case STRING -> Image.PATHS.containsKey(reader.readUTF8(at, text));
+            case METHOD ->
+                bindings.redirects(
+                    reader.readClass(at, text),
+                    reader.readUTF8(reader.getItem(reader.readUnsignedShort(at + 2)), text));
+            default -> false;
+          };
+      if (affected) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The edited class file. A shadowed class keeps its natives, for the shadows to bind. */
+  static byte[] apply(ClassReader reader, Bindings bindings, boolean shadowed) {
+    ClassNode type = new ClassNode();
+    reader.accept(new ClassRemapper(type, new SimpleRemapper(Opcodes.ASM9, RENAMED)), 0);
     Patch patch = new Patch(type, bindings);
     for (MethodNode method : List.copyOf(type.methods)) {
       patch.redirect(method);
@@ -43,7 +83,9 @@ final class Patch {
         patch.bind(method);
       }
     }
-    return patch.changed;
+    ClassWriter writer = new ClassWriter(0);
+    type.accept(writer);
+    return writer.toByteArray();
   }
 
   private void redirect(MethodNode method) {
@@ -52,7 +94,6 @@ final class Patch {
         Bindings.Binding target = bindings.redirection(call);
         if (target != null) {
           method.instructions.set(call, invoke(target));
-          changed = true;
         }
       } else if (instruction instanceof LdcInsnNode load && Image.PATHS.containsKey(load.cst)) {
         load.cst = Image.PATHS.get(load.cst);
@@ -60,7 +101,6 @@ final class Patch {
         method.instructions.insert(
             load,
             invoke(new Bindings.Binding(Type.getInternalName(Image.class), "path", descriptor)));
-        changed = true;
       }
     }
   }
@@ -154,7 +194,6 @@ final class Patch {
     method.invisibleLocalVariableAnnotations = null;
     method.maxLocals = Type.getArgumentsAndReturnSizes(method.desc) >> 2;
     method.maxStack = method.maxLocals + 4;
-    changed = true;
   }
 
   private static MethodInsnNode invoke(Bindings.Binding target) {

@@ -24,6 +24,7 @@ final class ShadowedClasses extends ClassNodeProvider {
           "android/view/(RenderNode|RenderNodeAnimator|DisplayListCanvas|RecordingCanvas)"
               + "|android/text/(MeasuredParagraph|StaticLayout|Hyphenator)"
               + "|android/content/res/AssetManager\\$AssetInputStream|dalvik/system/VMRuntime"
+              + "|libcore/icu/(ICU|LocaleData)"
               + "|com/android/internal/view/animation/NativeInterpolatorFactoryHelper");
 
   private final ClassInstrumentor instrumentor = new ClassInstrumentor();

@@ -23,6 +23,7 @@ final class SystemFiles {
   static void extract(ZipFile android, Path image) throws IOException, URISyntaxException {
     resources(android, image.resolve("framework-res.apk"));
     copy(android, "build.prop", image);
+    copy(android, "usr/share/zoneinfo/", image.resolve("zoneinfo"));
     URL fonts = SystemFiles.class.getResource("/fonts/fonts.xml");
     URI jar = ((JarURLConnection) fonts.openConnection()).getJarFileURL().toURI();
     try (ZipFile compat = new ZipFile(new File(jar))) {

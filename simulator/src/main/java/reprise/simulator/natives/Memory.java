@@ -1,7 +1,6 @@
 package reprise.simulator.natives;
 
 import android.os.Build;
-import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
@@ -17,7 +16,7 @@ import reprise.simulator.link.Replaces;
 /** What ART does for memory that Java and native code share. */
 @Replaces("dalvik.system.VMRuntime")
 public final class Memory {
-  private static final Cleaner CLEANER = Cleaner.create();
+
   private static final Handles<WeakReference<Object>> ARRAYS = new Handles<>();
   private static final ThreadLocal<IntBuffer> SCRATCH = new ThreadLocal<>();
 
@@ -34,7 +33,7 @@ public final class Memory {
   /** A JVM moves its arrays, so this is a handle that {@link #applyStyle} turns back. */
   public static long addressOf(Object runtime, Object array) {
     long handle = ARRAYS.add(new WeakReference<>(array));
-    CLEANER.register(array, () -> ARRAYS.remove(handle));
+    LegacyCleaner.create(array, () -> ARRAYS.remove(handle));
     return handle;
   }
 
@@ -85,7 +84,7 @@ public final class Memory {
         Build.VERSION.SDK_INT < NativeClasses.FIRST_API_WITH_LIBRARY
             ? () -> NativeAllocationRegistryNatives.applyFreeFunction(free, pointer)
             : () -> NativeAllocationRegistry.applyFreeFunction(free, pointer);
-    return CLEANER.register(owner, release)::clean;
+    return LegacyCleaner.create(owner, release)::clean;
   }
 
   /** The original refuses the null loader that a JVM gives for its own classes. */

@@ -77,6 +77,13 @@ public final class Surfaces {
   @Replaces("android.view.ViewRootImpl")
   public static void enableHardwareAcceleration() {}
 
+  /** The loupe over a text cursor needs the GPU, and is no part of the app's own windows. */
+  @Replaces("android.widget.Magnifier")
+  public static void show() {}
+
+  @Replaces("android.graphics.HardwareRenderer$ProcessInitializer")
+  public static void initUsingContext() {}
+
   @Replaces("android.app.ActivityThread")
   public static void setupGraphicsSupport() {}
 

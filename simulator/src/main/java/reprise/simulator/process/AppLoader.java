@@ -53,6 +53,7 @@ final class AppLoader extends ClassLoader {
     "javax.microedition.",
     "javax.sip.",
     "libcore.",
+    "org.apache.commons.codec.",
     "org.apache.commons.logging.",
     "org.apache.harmony.",
     "org.apache.http.",
@@ -64,7 +65,7 @@ final class AppLoader extends ClassLoader {
 
   /** The parts of those in which an app's own copy wins. */
   private static final String[] BUNDLED = {
-    "android.arch.", "android.databinding.", "android.support.", "com.android."
+    "android.arch.", "android.databinding.", "android.support.", "com.android.", "org.apache."
   };
 
   private static final ZipFile FRAMEWORK_JAR = openFramework();
@@ -116,7 +117,8 @@ final class AppLoader extends ClassLoader {
         startsWithAny(name, JDK)
             ? !startsWithAny(name, DESKTOP) || name.startsWith("java.awt.font.")
             : startsWithAny(name, FRAMEWORK)
-                && FRAMEWORK_JAR.getEntry(name.replace('.', '/') + ".class") != null;
+                && (name.startsWith("org.apache.")
+                    || FRAMEWORK_JAR.getEntry(name.replace('.', '/') + ".class") != null);
     try {
       return visible ? Class.forName(name, false, AppLoader.class.getClassLoader()) : null;
     } catch (ClassNotFoundException | SecurityException e) {

@@ -48,6 +48,10 @@ final class Blame {
     }
     String message = String.valueOf(thrown.getMessage());
     String where = thrown + ", at " + origin;
+    if (thrown instanceof ClassNotFoundException
+        && message.startsWith("com.google.android.maps.")) {
+      return "Google's maps library (" + message + ")";
+    }
     if (Life.isOfApp(origin)) {
       if (thrown instanceof UnsatisfiedLinkError && code.hasNativeLibraries()) {
         return "the app's native libraries (" + where + ")";
@@ -57,7 +61,7 @@ final class Blame {
           : null;
     }
     if (thrown instanceof LinkageError
-        && thrown.getCause() == null
+        && (thrown.getCause() == null || thrown.getCause() instanceof ClassNotFoundException)
         && !origin.getClassName().equals(AppLoader.class.getName())) {
       return "a part of the framework that cannot run on a JVM (" + where + ")";
     }

@@ -1,7 +1,6 @@
 package reprise.simulator.system;
 
 import android.os.SharedMemory;
-import reprise.simulator.link.Limit;
 import reprise.simulator.link.Replaces;
 import reprise.simulator.process.AppProcess;
 
@@ -33,11 +32,6 @@ public final class AppLoading {
   /** TLS is the JDK's, which has no place for Android's trust configuration. */
   @Replaces("android.security.net.config.NetworkSecurityConfigProvider")
   public static void install() {}
-
-  @Replaces("android.webkit.WebViewFactory")
-  public static Object getProvider() {
-    throw new Limit("WebView");
-  }
 
   /** An APK never changes under a running app. The host's native check also hangs. */
   @Replaces("android.content.res.ApkAssets")

@@ -72,6 +72,12 @@ final class Endpoint extends Binder {
     }
   }
 
+  /** Whether the call asks for a further binder, which can be as empty as this one. */
+  private static boolean opensSession(Call call) {
+    return IInterface.class.isAssignableFrom(call.type().returnType())
+        && call.name().matches("(create|open).*|getController");
+  }
+
   private static MethodType parse(String signature) {
     return MethodType.fromMethodDescriptorString(signature, Endpoint.class.getClassLoader());
   }
@@ -81,7 +87,9 @@ final class Endpoint extends Binder {
     synchronized (LOCK) {
       Answerer answerer = answerers.get(name);
       answerer = answerer != null ? answerer : answerers.get(SUFFIX.matcher(name).replaceAll(""));
-      if (answerer == null) {
+      if (answerer == null && opensSession(call)) {
+        return of(call.type().returnType());
+      } else if (answerer == null) {
         Unanswered.note(call);
         return call.adapt(null);
       }

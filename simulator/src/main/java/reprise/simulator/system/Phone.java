@@ -6,7 +6,9 @@ import android.content.ComponentName;
 import android.content.Intent;
 import android.content.pm.ActivityInfo;
 import android.net.Uri;
+import android.os.Environment;
 import android.view.KeyEvent;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -114,6 +116,9 @@ public final class Phone {
   public void launch(String instrumentation) {
     synchronized (Endpoint.LOCK) {
       ActivityInfo entry = entryPoint();
+      for (String folder : Environment.STANDARD_DIRECTORIES) {
+        new File("/storage/emulated/0", folder).mkdirs();
+      }
       client.instrumentWith(
           instrumentation == null ? null : new ComponentName(app.name(), instrumentation));
       Intent intent = Intent.makeMainActivity(new ComponentName(app.name(), entry.name));
