@@ -26,7 +26,7 @@ use crate::device::{Error, Result};
 /// How long a request may take, on top of any wait that it asks for. The first also covers booting.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
-const FLAGS: [&str; 14] = [
+const FLAGS: &[&str] = &[
     // Runs are short: the optimising compiler and a concurrent collector would only take a core.
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
@@ -40,6 +40,7 @@ const FLAGS: [&str; 14] = [
     // An exception must look the same in every run, however warm the code is.
     "-XX:-OmitStackTraceInFastThrow",
     "-XX:-UsePerfData",
+    "--enable-native-access=ALL-UNNAMED",
     "-XX:+DisableAttachMechanism",
     "-XX:-CreateCoredumpOnCrash",
     "-Djava.awt.headless=true",
@@ -47,7 +48,7 @@ const FLAGS: [&str; 14] = [
 ];
 
 /// The packages of `java.base` that the simulator, or an app's serialiser, reaches into.
-const OPENED: [&str; 21] = [
+const OPENED: &[&str] = &[
     "java.io",
     "java.lang",
     "java.lang.ref",
@@ -151,8 +152,8 @@ impl Drop for Jvm {
 }
 
 fn arguments(installation: &Installation, storage: &Storage, options: &Options) -> Vec<OsString> {
-    let mut arguments: Vec<OsString> = FLAGS.map(OsString::from).into();
-    let opens = OPENED.map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED").into());
+    let mut arguments: Vec<OsString> = FLAGS.iter().map(OsString::from).collect();
+    let opens = OPENED.iter().map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED").into());
     arguments.extend(opens);
     for (flag, path) in [
         ("-Xbootclasspath/a:", &installation.kernel),

@@ -49,6 +49,8 @@ public final class AppProcess {
   public static void prepare(Observer listener) {
     observer = listener;
     jdk = new JdkState();
+    // Booting has advanced some counters, which later lives will find reset.
+    jdk.restore();
     framework = new FrameworkState();
   }
 
