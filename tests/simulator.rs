@@ -6,6 +6,7 @@ mod support;
 use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::net::{TcpListener, UdpSocket};
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 use std::{env, fs};
@@ -312,4 +313,38 @@ fn bad_apps_and_api_levels_are_refused_by_name() {
     assert!(matches!(device.install(&text), Err(Error::BadApp { .. })));
     device.install(&APP).unwrap();
     assert_eq!(Process::launch(&mut device).ask("peer"), "2000");
+}
+
+#[test]
+fn the_jvm_does_not_outlive_a_host_that_is_killed() {
+    const ROLE: &str = "BE_THE_HOST";
+    if env::var_os(ROLE).is_some() {
+        let mut device = installed(options());
+        assert_eq!(Process::launch(&mut device).ask("spin"), "done");
+        println!("ready");
+        device.wait_for_exit(PATIENCE).unwrap();
+        return;
+    }
+    let test = std::thread::current().name().unwrap().to_owned();
+    let mut host = Command::new(env::current_exe().unwrap())
+        .args(["--exact", &test, "--nocapture"])
+        .env(ROLE, "1")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(host.stdout.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().ends_with("ready")));
+    let jvm = support::run(Command::new("pgrep").args(["-P", &host.id().to_string()]));
+    let is_running = || {
+        let state = support::finish(Command::new("ps").args(["-o", "stat=", "-p", jvm.trim()]));
+        state.status.success() && !state.stdout.starts_with(b"Z")
+    };
+    assert!(is_running());
+    host.kill().unwrap();
+    host.wait().unwrap();
+    let ended = (0..2400).any(|_| {
+        std::thread::sleep(PATIENCE / 2400);
+        !is_running()
+    });
+    assert!(ended);
 }

@@ -7,11 +7,14 @@ use std::fs::{self, File};
 use std::io;
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use sha2::{Digest, Sha256};
 
 use crate::device::Result;
 use crate::device::error::At;
+
+const LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// A folder of entries.
 #[derive(Debug, Clone)]
@@ -37,6 +40,8 @@ impl Cache {
     pub fn entry(&self, name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
         let entry = self.path(name);
         if entry.exists() {
+            // Failing to note the use only makes the entry expire sooner.
+            let _ = File::open(&entry).and_then(|it| it.set_modified(SystemTime::now()));
             return Ok(entry);
         }
         let lock_path = self.path(&format!("{name}.lock"));
@@ -54,6 +59,20 @@ impl Cache {
         // Whoever still waits on the lock finds the entry, so the file can go.
         let _ = fs::remove_file(&lock_path);
         Ok(entry)
+    }
+
+    /// Removes the entries that nobody has used for a month, such as an earlier version's.
+    pub fn expire(&self) {
+        for entry in fs::read_dir(&self.root).into_iter().flatten().flatten() {
+            let used = entry.metadata().and_then(|it| it.modified());
+            let unused = used.ok().and_then(|used| used.elapsed().ok());
+            if unused.is_some_and(|unused| unused > LIFETIME) && entry.path().is_dir() {
+                // Renamed first, so that half an entry is never found. What fails is tried again.
+                let doomed = self.path("expired");
+                let _ = fs::remove_dir_all(&doomed);
+                let _ = fs::rename(entry.path(), &doomed).and_then(|()| fs::remove_dir_all(doomed));
+            }
+        }
     }
 }
 
@@ -109,6 +128,21 @@ mod tests {
 
     use super::*;
     use crate::device::Error;
+
+    #[test]
+    fn an_entry_expires_unless_it_is_used() {
+        let root = tempfile::tempdir().unwrap();
+        let cache = Cache::open(root.path()).unwrap();
+        for name in ["used", "unused"] {
+            let entry = File::open(cache.entry(name, |_| Ok(())).unwrap()).unwrap();
+            entry
+                .set_modified(SystemTime::now() - 2 * LIFETIME)
+                .unwrap();
+        }
+        cache.entry("used", |_| Err(Error::NoMaven)).unwrap();
+        cache.expire();
+        assert!(cache.path("used").exists() && !cache.path("unused").exists());
+    }
 
     #[test]
     fn a_failed_entry_leaves_nothing_and_racing_users_fill_it_once() {

@@ -153,7 +153,9 @@ impl Drop for Jvm {
 
 fn arguments(installation: &Installation, storage: &Storage, options: &Options) -> Vec<OsString> {
     let mut arguments: Vec<OsString> = FLAGS.iter().map(OsString::from).collect();
-    let opens = OPENED.iter().map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED").into());
+    let opens = OPENED
+        .iter()
+        .map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED").into());
     arguments.extend(opens);
     for (flag, path) in [
         ("-Xbootclasspath/a:", &installation.kernel),

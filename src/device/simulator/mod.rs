@@ -120,6 +120,7 @@ impl Simulator {
         let cache = Cache::open(&options.cache)?;
         let installation = Installation::ensure(&cache, options.profile.api, &*options.progress)?;
         let storage = Storage::create(&cache)?;
+        cache.expire();
         Ok(Self {
             jvm: Jvm::start(&installation, &storage, &options)?,
             storage,

@@ -11,6 +11,7 @@ import org.json.JSONException;
 import org.json.JSONObject;
 import reprise.simulator.hardware.Locations;
 import reprise.simulator.hardware.Sensors;
+import reprise.simulator.natives.Poll;
 import reprise.simulator.process.AppCode;
 import reprise.simulator.process.AppProcess;
 import reprise.simulator.process.Death;
@@ -134,6 +135,7 @@ public final class Control implements AppProcess.Observer {
   @Override
   public void buried() {
     LocalSockets.forget();
+    Poll.forgetDead();
     Sensors.forgetListeners();
     locations.processDied();
     phone.processDied();

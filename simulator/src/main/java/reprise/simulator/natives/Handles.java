@@ -3,6 +3,7 @@ package reprise.simulator.natives;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 
 /** Stands in for native pointers: gives each Java object a number that the framework can hold. */
 final class Handles<T> {
@@ -17,6 +18,10 @@ final class Handles<T> {
 
   T get(long handle) {
     return objects.get(handle);
+  }
+
+  void removeIf(Predicate<T> unwanted) {
+    objects.values().removeIf(unwanted);
   }
 
   T remove(long handle) {

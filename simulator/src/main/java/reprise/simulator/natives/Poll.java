@@ -33,6 +33,11 @@ public final class Poll {
     return poll == null ? new Poll() : poll;
   }
 
+  /** Lets go of the queues of a process that has died, which would keep all of it in memory. */
+  public static void forgetDead() {
+    POLLS.removeIf(poll -> !poll.owner.isAlive());
+  }
+
   /** Runs the work on the queue's thread, when it next looks for a message. */
   public void post(Runnable work) {
     postAt(System.nanoTime(), work);

@@ -75,7 +75,7 @@ public final class AppProcess {
           Death death = Blame.of(failure, running);
           String heading = "FATAL EXCEPTION: " + thread.getName() + "\n";
           Logcat.add(Logcat.ERROR, "AndroidRuntime", heading + Blame.stackTrace(failure));
-          die(death);
+          process.beginDying(death);
         });
     observer.started();
     process.spawn("main", main);
@@ -136,8 +136,8 @@ public final class AppProcess {
   /** Ends the process, if there is one. Never returns on a thread of the app's. */
   public static void die(Death death) {
     AppProcess process = latest;
-    if (process != null && process.beginDying()) {
-      system("reaper", () -> process.reap(death));
+    if (process != null) {
+      process.beginDying(death);
     }
     Life own = Life.current();
     if (own != null) {
@@ -163,10 +163,11 @@ public final class AppProcess {
     }
   }
 
-  private synchronized boolean beginDying() {
-    boolean first = !dying;
-    dying = true;
-    return first;
+  private synchronized void beginDying(Death death) {
+    if (!dying) {
+      dying = true;
+      system("reaper", () -> reap(death));
+    }
   }
 
   private void reap(Death death) {

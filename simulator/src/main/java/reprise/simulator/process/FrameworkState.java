@@ -7,6 +7,7 @@ import android.util.SparseArray;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +22,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import reprise.simulator.kernel.Kernel;
 import reprise.simulator.link.Members;
 
@@ -57,6 +59,18 @@ final class FrameworkState {
           "android.view.KeyEvent",
           "android.view.MotionEvent");
 
+  /** State that no rule finds. */
+  private static final Map<String, Consumer<Class<?>>> SPECIAL =
+      Map.of(
+          "android.app.SystemServiceRegistry",
+          FrameworkState::forgetServices,
+          "android.graphics.HardwareRenderer$ProcessInitializer",
+          type -> Statics.overwrite(Members.get(type, "sInstance"), Members.make(type)),
+          "android.os.AsyncTask",
+          type -> restoreAsyncTask(),
+          "com.android.internal.util.ArrayUtils",
+          type -> Arrays.fill(Members.<Object[]>get(type, "sCache"), null));
+
   /** What booting the framework left in each field, which takes the place of its first value. */
   private final Map<Field, Object> booted = new HashMap<>();
 
@@ -84,11 +98,7 @@ final class FrameworkState {
   private static List<Class<?>> statefulClasses() {
     List<Class<?>> found = new ArrayList<>();
     for (Class<?> type : Kernel.classesSeenBy(FrameworkState.class.getClassLoader())) {
-      String name = type.getName();
-      if (AppLoader.startsWithAny(name, FRAMEWORK)
-          && (!AppLoader.startsWithAny(name, CACHES) || name.startsWith("android.text.method."))
-          && !type.isInterface()
-          && !type.isHidden()
+      if ((followsRules(type) || SPECIAL.containsKey(type.getName()))
           && Statics.isInitialised(type)) {
         found.add(type);
       }
@@ -96,14 +106,21 @@ final class FrameworkState {
     return found;
   }
 
+  private static boolean followsRules(Class<?> type) {
+    String name = type.getName();
+    return AppLoader.startsWithAny(name, FRAMEWORK)
+        && (!AppLoader.startsWithAny(name, CACHES) || name.startsWith("android.text.method."))
+        && !KEPT.contains(name)
+        && !type.isInterface()
+        && !type.isHidden();
+  }
+
   private List<Runnable> plan(Class<?> type) {
     List<Runnable> plan = new ArrayList<>();
-    if (type == AsyncTask.class) {
-      plan.add(FrameworkState::restoreAsyncTask);
-    } else if (type.getName().equals("android.app.SystemServiceRegistry")) {
-      plan.add(() -> forgetServices(type));
+    if (SPECIAL.containsKey(type.getName())) {
+      plan.add(() -> SPECIAL.get(type.getName()).accept(type));
     }
-    if (KEPT.contains(type.getName())) {
+    if (!followsRules(type)) {
       return plan;
     }
     Initialiser.of(type)
@@ -155,7 +172,6 @@ final class FrameworkState {
   }
 
   /** Its pool's workers were killed in mid-wait, so the pool and its queue are beyond repair. */
-  @SuppressWarnings("deprecation")
   private static void restoreAsyncTask() {
     ThreadPoolExecutor pool = (ThreadPoolExecutor) AsyncTask.THREAD_POOL_EXECUTOR;
     BlockingQueue<Runnable> old = pool.getQueue();
