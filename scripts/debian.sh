@@ -24,6 +24,6 @@ require() {
 
 require_test_packages() {
   require openjdk-17-jdk-headless:javac maven:mvn npm:npm python3-pip:pip3 zip:zip unzip:unzip patch:patch \
-    apksigner:apksigner zipalign:zipalign \
+    apksigner:apksigner zipalign:zipalign procps:pgrep \
     clang:clang++ make:make xz-utils:xz libicu-dev libexpat1-dev zlib1g-dev liblz4-1
 }

@@ -15,6 +15,7 @@ use reprise::device::simulator::{Options, Simulator};
 use reprise::device::{App, Device, Error, Exit, Location, Sensor, Stream};
 
 const PATIENCE: Duration = Duration::from_secs(120);
+const LOCATION: &str = "android.permission.ACCESS_FINE_LOCATION";
 
 static APP: LazyLock<App> = LazyLock::new(|| App {
     package: "fixture.system".into(),
@@ -122,6 +123,7 @@ fn a_killed_process_leaves_its_files_as_they_were_at_that_moment() {
 fn a_thread_that_cannot_be_stopped_costs_a_new_jvm_and_nothing_else() {
     let mut device = installed(options());
     device.write_file("kept", b"data").unwrap();
+    device.set_permission(LOCATION, true).unwrap();
     device.set_sensor(Sensor(1), &[1.0, 2.0, 3.0]).unwrap();
     assert_eq!(Process::launch(&mut device).ask("spin"), "done");
     device.force_stop().unwrap();
@@ -202,6 +204,8 @@ fn fixes_and_readings_reach_the_frameworks_listeners() {
     for api in [28, 35, 37] {
         let mut device = on_api(api);
         let mut app = Process::launch(&mut device);
+        assert!(app.ask("listen").contains("SecurityException"));
+        device.set_permission(LOCATION, true).unwrap();
         assert_eq!(app.ask("listen"), "done");
         // The second is within 100 m of the first.
         for latitude in [48.0, 48.0001, 49.0] {
