@@ -16,7 +16,7 @@ pub enum Error {
     )]
     Version(u16),
     /// The file is shorter than its header says.
-    #[error("the DEX file is truncated: {actual} of {expected} bytes; get a fresh copy")]
+    #[error("the DEX file is truncated: {actual} of {expected} bytes\n  help: get a fresh copy")]
     Truncated {
         /// The size in the header.
         expected: usize,
@@ -24,7 +24,7 @@ pub enum Error {
         actual: usize,
     },
     /// The file breaks a rule of the format.
-    #[error("the DEX file is corrupt: {0}; get a fresh copy")]
+    #[error("the DEX file is corrupt: {0}\n  help: get a fresh copy")]
     Corrupt(&'static str),
     /// A method signature given to the editor is malformed.
     #[error("`{0}` is not a method signature such as `(ILjava/lang/String;)V`")]

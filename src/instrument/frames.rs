@@ -4,6 +4,8 @@ use super::Mapping;
 use super::companions::MARK;
 use super::mapping::Frame;
 
+const OWN_PACKAGES: [&str; 2] = ["reprise.runtime.", "reprise.simulator."];
+
 /// Hides the runtime's frames and the generated ones, and undoes R8's renaming and inlining.
 ///
 /// Frames are written `pkg.Class.method(File.java:12)`, innermost first. A line of another form
@@ -17,7 +19,10 @@ pub fn source_frames(frames: &[String], mapping: Option<&Mapping>) -> Vec<String
             shown.push(text.clone());
             continue;
         };
-        let is_ours = frame.class.starts_with("reprise.runtime.") || frame.class.contains(MARK);
+        let is_ours = OWN_PACKAGES
+            .iter()
+            .any(|package| frame.class.starts_with(package))
+            || frame.class.contains(MARK);
         if is_ours || frame.method.starts_with(MARK) {
             continue;
         }

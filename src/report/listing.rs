@@ -3,7 +3,7 @@
 //! The lines of a recording and of its replay differ only in their times where the runs agree, so
 //! two listings can be compared with `diff`.
 
-use crate::trace::{Header, Index, Life, NameId, Part, Record, TaskId, Throwable, Value};
+use crate::trace::{Header, Index, Life, NameId, Part, Record, SiteId, TaskId, Throwable, Value};
 
 /// The lines that describe `life`.
 pub fn listing<'a>(header: &'a Header, life: &'a Life) -> impl Iterator<Item = String> + 'a {
@@ -35,6 +35,9 @@ fn describe(index: &Index, record: &Record) -> String {
     match record {
         Record::Device(profile) => format!("device {profile}, {}", profile.fingerprint),
         Record::File { path, chunk } => format!("file {path}, {} bytes", chunk.len()),
+        Record::Name(name) if name.site == SiteId::NONE => {
+            format!("name {} = {}", name.id, name.text)
+        }
         Record::Name(name) => {
             let site = index.describe_site(name.site);
             format!(

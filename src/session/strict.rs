@@ -21,7 +21,7 @@ struct Keyed<'a> {
 
 /// One life, arranged for comparing.
 struct Side<'a> {
-    index: Index<'a>,
+    index: &'a Index<'a>,
     schedule: Vec<&'a Record>,
     keyed: FxHashMap<TaskId, Keyed<'a>>,
     /// The first deviation, and how many entries of the schedule came before it.
@@ -29,8 +29,15 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn new(header: &'a Header, life: &'a Life) -> Self {
-        let index = Index::new(header, life);
+    /// `other` is the life that this one is compared with.
+    fn new(index: &'a Index<'a>, life: &'a Life, other: &Index) -> Self {
+        // A task that this run left unfinished is known to be silent only from the other.
+        let is_unordered = |task| {
+            index.is_unordered(task)
+                || index.end(task).is_none()
+                    && index.start(task).is_some()
+                    && other.is_unordered(task)
+        };
         let mut side = Self {
             index,
             schedule: Vec::new(),
@@ -70,7 +77,7 @@ impl<'a> Side<'a> {
                     side.deviation
                         .get_or_insert((side.schedule.len(), deviation));
                 }
-                _ if side.index.is_unordered(task) => {}
+                _ if is_unordered(task) => {}
                 _ => {
                     side.schedule.push(record);
                     is_over = matches!(record, Record::Crash { .. })
@@ -106,10 +113,12 @@ pub(super) fn first_difference(
     (replay_header, replayed): (&Header, &Life),
 ) -> Option<(TaskId, Difference)> {
     let is_cut = recorded.outcome().is_cut();
-    let (ours, theirs) = (
-        Side::new(header, recorded),
-        Side::new(replay_header, replayed),
+    let indices = (
+        Index::new(header, recorded),
+        Index::new(replay_header, replayed),
     );
+    let ours = Side::new(&indices.0, recorded, &indices.1);
+    let theirs = Side::new(&indices.1, replayed, &indices.0);
     for position in 0.. {
         let (a, b) = (
             ours.schedule.get(position).copied(),

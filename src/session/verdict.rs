@@ -260,6 +260,17 @@ mod tests {
     }
 
     #[test]
+    fn a_silent_task_that_a_deviation_cut_short_does_not_hide_it() {
+        let recorded = [silent(9, TaskKind::Frame), message(1), message(2)];
+        let replayed = [
+            vec![start(9, TaskKind::Frame)],
+            message(1),
+            deviation(DeviationKind::MissingTask, 2),
+        ];
+        assert_eq!(strictly(&recorded, &replayed), Some((2, "deviation")));
+    }
+
+    #[test]
     fn swapped_and_missing_tasks_diverge_where_they_are() {
         let recorded = [message(1), message(2), message(3)];
         assert_eq!(

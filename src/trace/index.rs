@@ -84,7 +84,13 @@ impl<'a> Index<'a> {
         let Some(name) = self.name(start.name) else {
             return start.kind.to_string();
         };
-        let mut words = format!("{} {}", start.kind, name.text);
+        let kind = start.kind.to_string();
+        let text = name.text.strip_prefix("idle ").unwrap_or(&name.text);
+        let mut words = if text == kind {
+            kind
+        } else {
+            format!("{kind} {text}")
+        };
         if let Some(site) = self.sites.get(&name.site) {
             words += &format!(" from {}", site.source.as_ref().unwrap_or(&site.method));
         }

@@ -125,6 +125,22 @@ impl Jvm {
         }
     }
 
+    /// Whether SIGKILL ended the JVM, which to the app is no different from being killed itself.
+    pub fn was_killed(&mut self) -> bool {
+        // Its pipes close a moment before it can be waited for.
+        for _ in 0..200 {
+            match self.child.try_wait() {
+                #[cfg(unix)]
+                Ok(Some(status)) => {
+                    return std::os::unix::process::ExitStatusExt::signal(&status) == Some(9);
+                }
+                Ok(None) => std::thread::sleep(Duration::from_millis(10)),
+                _ => break,
+            }
+        }
+        false
+    }
+
     /// Makes sure that the JVM is dead, and says what is known of why.
     pub fn post_mortem(&mut self) -> String {
         let how = match self.wire.is_broken() {

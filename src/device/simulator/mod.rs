@@ -355,6 +355,9 @@ impl Device for Simulator {
         }
         let exit = self.jvm.wire.exit(timeout);
         let lost = exit.is_none() && self.jvm.wire.is_broken();
+        if lost && self.jvm.was_killed() {
+            return Ok(Some(Exit::Killed));
+        }
         Ok(exit.or_else(|| lost.then(|| Exit::Limit(self.jvm.post_mortem()))))
     }
 

@@ -33,12 +33,23 @@ final class Follower {
       // A strict run makes its own frames.
       return Session.isStrict();
     }
-    if (mustWait(name)) {
+    if (mustWait(name) || lifecycleBefore(name) != null) {
       pending.hold(message);
       return true;
     }
     Watchdog.noteLate(name);
     return false;
+  }
+
+  /** In a guided run, the held transaction that this one, if it is one, must not overtake. */
+  private Name lifecycleBefore(Name name) {
+    boolean ordered = Session.mode == Mode.GUIDED && MessageNames.isLifecycle(name);
+    return ordered ? pending.firstHeld(MessageNames::isLifecycle) : null;
+  }
+
+  private boolean mayRunHeld(Name name) {
+    Name first = lifecycleBefore(name);
+    return !mustWait(name) && (first == null || first == name);
   }
 
   private boolean mustWait(Name name) {
@@ -69,7 +80,7 @@ final class Follower {
     if (!Session.running) {
       return false;
     }
-    if (Session.mode == Mode.GUIDED && runHeld(name -> !mustWait(name))) {
+    if (Session.mode == Mode.GUIDED && runHeld(this::mayRunHeld)) {
       return true;
     }
     Step head = Turnstile.head();

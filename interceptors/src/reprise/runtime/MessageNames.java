@@ -155,6 +155,11 @@ final class MessageNames {
         || text.startsWith("android.window.");
   }
 
+  /** The activity manager's transactions, each of which assumes that the one before has run. */
+  static boolean isLifecycle(Name name) {
+    return name.text.startsWith(LIFECYCLE);
+  }
+
   /** Fires if a finger stays down long enough. */
   static boolean isGestureTimer(Name name) {
     return name != null

@@ -75,6 +75,18 @@ final class PendingQueue {
     }
   }
 
+  /** The name of the first held message that is chosen, or null. */
+  synchronized Name firstHeld(Choice choice) {
+    synchronized (queue) {
+      for (Message message : Hidden.messages(queue)) {
+        if (message.getWhen() >= FAR && choice.accepts(MessageNames.of(message))) {
+          return MessageNames.of(message);
+        }
+      }
+      return null;
+    }
+  }
+
   /** The name of any waiting message that is chosen, or null. */
   synchronized Name find(Choice choice) {
     synchronized (queue) {
