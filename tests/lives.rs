@@ -54,17 +54,38 @@ fn a_trace_spans_lives_and_each_starts_with_the_data_that_the_last_one_left() {
 }
 
 #[test]
-fn a_failed_step_is_a_finding_that_keeps_its_trace() {
-    let commands = "- tapOn: Groceries\n- extendedWaitUntil: {visible: Absent, timeout: 100}";
-    let (mut command, folder) = record("notes", commands);
+fn a_flow_runs_until_a_step_fails_and_its_trace_replays_without_its_files() {
+    let commands = "\
+- pushFile: {from: flow.yaml, to: /sdcard/a b/flow.yaml}
+- copyTextFrom: Pad
+- tapOn: Title
+- pasteText
+- repeat: {while: {platform: Android}, times: 2, commands: [inputText: x]}
+- runFlow: {when: {platform: iOS}, commands: [inputText: never]}
+- retry: {commands: [inputText: y, extendedWaitUntil: {visible: Padxxyy, timeout: 100}]}
+- extendedWaitUntil: {visible: Absent, timeout: 100, optional: true}
+- hideKeyboard
+- sendBroadcast: {action: fixture.PING, extras: {count: 3}}
+- pushFile: {from: flow.yaml, to: /sdcard/again.yaml}
+- setSensor: {type: light, values: [3]}
+- extendedWaitUntil: {notVisible: Pad, timeout: 100}
+- inputText: never";
+    let (mut command, folder) = record("inputs", commands);
     let (passed, result) = json(&mut command);
-    let step = result["failed_step"].as_str().unwrap();
-    assert!(
-        !passed && step.starts_with("flow.yaml:2:3") && step.contains("\"Sync\""),
-        "{step}"
+    let step = "flow.yaml:13:3: extendedWaitUntil: an element with text \"Pad\" is visible";
+    assert!(!passed && result["failed_step"] == step, "{result:#}");
+    let recording = Recording::of(&Trace::read(&folder.path().join("a.trace")).unwrap());
+    drop(folder);
+    assert!(recording.last(Part::Views).contains("\"Padxxyy\""));
+    let replays = recording.replay(1, &[]);
+    replays.assert_all("faithful");
+    let steps = reprise::report::steps(&replays.output.trace());
+    let steps: Vec<_> = steps.iter().map(|step| &step.words).collect();
+    assert_eq!(steps[..2], ["push /sdcard/a b/flow.yaml", "launch"]);
+    assert_eq!(
+        steps[steps.len() - 2..],
+        ["broadcast fixture.PING", "push /sdcard/again.yaml"]
     );
-    let trace = Trace::read(&folder.path().join("a.trace")).unwrap();
-    Recording::of(&trace).replay(1, &[]).assert_all("faithful");
 }
 
 /// Starts a recording that races once and then idles, and returns when the race is on the screen.
