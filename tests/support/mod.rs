@@ -2,8 +2,10 @@
 
 #![allow(dead_code, unused_imports, reason = "each test binary uses a part")]
 
+mod load;
 mod recording;
 mod tools;
 
+pub use load::*;
 pub use recording::*;
 pub use tools::*;

@@ -164,3 +164,13 @@ impl Replays {
         );
     }
 }
+
+/// A failing test keeps its traces: the schedule that broke it may not come again.
+impl Drop for Recording {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.folder.disable_cleanup(true);
+            eprintln!("kept {}", self.path().display());
+        }
+    }
+}
