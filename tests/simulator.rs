@@ -300,12 +300,19 @@ fn the_app_reaches_nothing_outside_unless_allowed() {
 }
 
 #[test]
-fn bad_apps_and_api_levels_are_refused_by_name() {
+fn bad_apps_screens_and_api_levels_are_refused_by_name() {
     let mut unknown = options();
     unknown.profile.api = 19;
     assert!(matches!(
         Simulator::start(unknown),
         Err(Error::UnknownApi { api: 19, .. })
+    ));
+
+    let mut huge = options();
+    huge.profile.width = 1 << 30;
+    assert!(matches!(
+        Simulator::start(huge),
+        Err(Error::BadScreen { .. })
     ));
 
     let mut device = Simulator::start(options()).unwrap();

@@ -17,6 +17,8 @@ pub enum Error {
     NoMaven,
     #[error("the simulator has no API level {api}")]
     UnknownApi { api: u32, known: String },
+    #[error("the simulator cannot have a screen of {width} by {height} pixels at {dpi} dpi")]
+    BadScreen { width: u32, height: u32, dpi: u32 },
     #[error("cannot install the simulator: {cause}")]
     Setup { cause: String, log: PathBuf },
     #[error("cannot confine the app on this computer: {0}")]
@@ -44,6 +46,7 @@ impl Error {
             }
             Self::NoMaven => "install Maven (`apt install maven`, `brew install maven`)".into(),
             Self::UnknownApi { known, .. } => format!("choose one of {known}"),
+            Self::BadScreen { .. } => "its sides take 100 to 8192 pixels, at 60 to 1000 dpi".into(),
             Self::Setup { log, .. } => format!(
                 "check that Maven can reach its repositories; its output is in {}",
                 log.display()

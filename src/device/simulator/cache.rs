@@ -28,6 +28,11 @@ impl Cache {
         let root = user_cache.join("simulator");
         fs::create_dir_all(&root).at(&root)?;
         let root = root.canonicalize().at(&root)?;
+        if root.to_str().is_none_or(|text| text.contains([':', '='])) {
+            let cause = "a JVM cannot load from a path with `:`, `=` or invalid UTF-8 in it; \
+                set REPRISE_CACHE to another folder";
+            return Err(io::Error::other(cause)).at(&root);
+        }
         Ok(Self { root })
     }
 

@@ -17,7 +17,8 @@ use serde_json::{Value, json};
 
 use super::Options;
 use super::confine::{self, Policy};
-use super::setup::{Installation, class_path};
+use super::rehearsal::CLASS_LIST;
+use super::setup::{Installation, Sharing, class_path};
 use super::storage::Storage;
 use super::wire::{Message, Wire};
 use crate::device::error::At;
@@ -27,16 +28,12 @@ use crate::device::{Error, Result};
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
 const FLAGS: &[&str] = &[
-    // Runs are short: the optimising compiler and a concurrent collector would only take a core.
+    // Runs are short: the optimising compiler would only take a core.
     "-XX:TieredStopAtLevel=1",
-    "-XX:+UseSerialGC",
     "-Xms256m",
     "-Xmx2g",
     "-XX:MetaspaceSize=128m",
     "-XX:ReservedCodeCacheSize=192m",
-    // Translated classes have no stack maps.
-    "-XX:+UnlockDiagnosticVMOptions",
-    "-XX:-BytecodeVerificationRemote",
     // An exception must look the same in every run, however warm the code is.
     "-XX:-OmitStackTraceInFastThrow",
     "-XX:-UsePerfData",
@@ -174,7 +171,6 @@ fn arguments(installation: &Installation, storage: &Storage, options: &Options) 
         .map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED").into());
     arguments.extend(opens);
     for (flag, path) in [
-        ("-Xbootclasspath/a:", &installation.kernel),
         ("-javaagent:", &installation.kernel),
         ("-Dreprise.patches=", &installation.patches),
         ("-Dreprise.image=", &installation.image),
@@ -182,17 +178,41 @@ fn arguments(installation: &Installation, storage: &Storage, options: &Options) 
         ("-Dreprise.storage=", &storage.root()),
         ("-Djava.io.tmpdir=", &storage.scratch()),
     ] {
-        arguments.push([flag.as_ref(), path.as_os_str()].join("".as_ref()));
+        arguments.push(path_flag(flag, path));
     }
+    arguments.extend(match &installation.sharing {
+        Sharing::Default => None,
+        Sharing::List => Some(path_flag(
+            "-XX:DumpLoadedClassList=",
+            &storage.scratch().join(CLASS_LIST),
+        )),
+        Sharing::Archive(archive) => Some(path_flag("-XX:SharedArchiveFile=", archive)),
+    });
+    arguments.extend(class_flags(installation));
     arguments.extend([
         format!("-Dreprise.profile={}", json!(options.profile)).into(),
         format!("-Dreprise.jitter={}", options.jitter).into(),
         format!("-Duser.timezone={}", options.profile.zone).into(),
-        "-cp".into(),
-        class_path(&installation.class_path),
         "reprise.simulator.control.Control".into(),
     ]);
     arguments
+}
+
+/// The flags on which a JVM must agree with the one that made its archive.
+pub fn class_flags(installation: &Installation) -> [OsString; 6] {
+    [
+        "-XX:+UseSerialGC".into(),
+        // Translated classes have no stack maps.
+        "-XX:+UnlockDiagnosticVMOptions".into(),
+        "-XX:-BytecodeVerificationRemote".into(),
+        path_flag("-Xbootclasspath/a:", &installation.kernel),
+        "-cp".into(),
+        class_path(&installation.class_path),
+    ]
+}
+
+fn path_flag(flag: &str, path: &Path) -> OsString {
+    [flag.as_ref(), path.as_os_str()].join("".as_ref())
 }
 
 fn policy(installation: &Installation, storage: &Storage, network: bool) -> Policy {
@@ -204,6 +224,9 @@ fn policy(installation: &Installation, storage: &Storage, network: bool) -> Poli
         installation.image.clone(),
         storage.apps(),
     ]);
+    if let Sharing::Archive(archive) = &installation.sharing {
+        readable.push(archive.clone());
+    }
     for folder in ["conf", "lib"] {
         link_targets(&installation.jdk.home.join(folder), &mut readable);
     }

@@ -7,6 +7,7 @@ mod cache;
 mod classes;
 mod confine;
 mod jvm;
+mod rehearsal;
 mod setup;
 mod storage;
 mod toolchain;
@@ -22,7 +23,7 @@ use serde_json::{Value, json};
 use self::cache::Cache;
 use self::classes::Staged;
 use self::jvm::{Jvm, PATIENCE};
-use self::setup::Installation;
+use self::setup::{Installation, Sharing};
 use self::storage::Storage;
 use self::toolchain::Jdk;
 use self::wire::Message;
@@ -91,6 +92,19 @@ pub fn check_confinement() -> Result<()> {
     confine::describe().map(drop)
 }
 
+/// A profile may come from a stranger's trace, and the screen is drawn in memory.
+fn check_screen(
+    &Profile {
+        width, height, dpi, ..
+    }: &Profile,
+) -> Result<()> {
+    let sides = 100..=8192;
+    match sides.contains(&width) && sides.contains(&height) && (60..=1000).contains(&dpi) {
+        true => Ok(()),
+        false => Err(Error::BadScreen { width, height, dpi }),
+    }
+}
+
 /// A running simulator. Dropping it stops the JVM and removes its storage.
 pub struct Simulator {
     // Declared first, so that the JVM is dead before its storage goes.
@@ -114,13 +128,23 @@ struct Installed {
 impl Simulator {
     /// Installs the simulator if this is its first use, and starts it booting in the background.
     pub fn start(options: Options) -> Result<Self> {
+        check_screen(&options.profile)?;
         if !options.unconfined {
             check_confinement()?;
         }
         let cache = Cache::open(&options.cache)?;
-        let installation = Installation::ensure(&cache, options.profile.api, &*options.progress)?;
+        let mut installation =
+            Installation::ensure(&cache, options.profile.api, &*options.progress)?;
+        if let Some(archive) = rehearsal::archive(&cache, &installation, &options)? {
+            installation.sharing = Sharing::Archive(archive);
+        }
+        let simulator = Self::boot(options, cache, installation)?;
+        simulator.cache.expire();
+        Ok(simulator)
+    }
+
+    fn boot(options: Options, cache: Cache, installation: Installation) -> Result<Self> {
         let storage = Storage::create(&cache)?;
-        cache.expire();
         Ok(Self {
             jvm: Jvm::start(&installation, &storage, &options)?,
             storage,

@@ -40,6 +40,18 @@ pub struct Installation {
     pub image: PathBuf,
     /// The framework's own jar.
     pub framework: PathBuf,
+    pub sharing: Sharing,
+}
+
+/// What the JVM does about class data sharing.
+#[derive(Debug, Clone)]
+pub enum Sharing {
+    /// It has only the JDK's own archive.
+    Default,
+    /// It lists the classes that it loads.
+    List,
+    /// It maps this archive.
+    Archive(PathBuf),
 }
 
 impl Installation {
@@ -81,6 +93,7 @@ impl Installation {
             class_path,
             image,
             framework,
+            sharing: Sharing::Default,
         })
     }
 }
