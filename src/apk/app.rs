@@ -12,9 +12,6 @@ use super::archive::{Archive, Entry};
 use super::file::MANIFEST_ENTRY;
 use super::{Apk, Error, Manifest, ORIGIN_ENTRY, Result};
 
-/// The most that an `.apks` or `.xapk` file may unpack to.
-const MAX_UNPACKED: u64 = 8 << 30;
-
 /// The identity of an app's build: the SHA-256 of its APK, or of its splits' hashes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AppHash(pub [u8; 32]);
@@ -169,13 +166,6 @@ fn inner_apks(archive: &Archive) -> Vec<&Entry> {
 }
 
 fn unpack(archive: &Archive, inner: &[&Entry], folder: &Path) -> Result<Vec<Apk>> {
-    let sizes = inner.iter().map(|entry| entry.size);
-    if sizes.fold(0, u64::saturating_add) > MAX_UNPACKED {
-        return Err(Error::TooLarge {
-            path: archive.path.clone(),
-            cause: format!("it unpacks to over {} GiB", MAX_UNPACKED >> 30),
-        });
-    }
     let has_variants = archive.entry("toc.pb").is_some();
     let mut apks: Vec<Apk> = Vec::new();
     for (index, entry) in inner.iter().enumerate() {

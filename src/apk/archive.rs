@@ -14,8 +14,10 @@ use zip::{CompressionMethod, ZipArchive};
 
 use super::{Error, Result};
 
-/// The largest entry that is read into memory: a DEX file or a manifest. Others are streamed.
-const MAX_IN_MEMORY: u64 = 256 << 20;
+/// The most that an archive may unpack to.
+const MAX_UNPACKED: u64 = 8 << 30;
+/// The most that is read into memory at once: a manifest, or an APK's DEX files.
+const MAX_IN_MEMORY: u64 = 512 << 20;
 /// Entries up to this size are inflated in one call even when they could be streamed.
 const MAX_IN_ONE_CALL: u64 = 16 << 20;
 
@@ -76,6 +78,12 @@ impl Archive {
             }
         }
         drop(zip);
+        if total_size(&entries) > MAX_UNPACKED {
+            return Err(Error::TooLarge {
+                path: path.to_owned(),
+                cause: format!("it unpacks to over {} GiB", MAX_UNPACKED >> 30),
+            });
+        }
         let names = entries.iter().map(|entry| entry.name.clone());
         Ok(Self {
             path: path.to_owned(),
@@ -101,14 +109,25 @@ impl Archive {
         }
     }
 
+    /// Refuses entries that are too large to hold in memory together.
+    pub fn check_fits(&self, entries: &[&Entry]) -> Result<()> {
+        if total_size(entries.iter().copied()) <= MAX_IN_MEMORY {
+            return Ok(());
+        }
+        let names: Vec<_> = entries.iter().take(3).map(|entry| &*entry.name).collect();
+        Err(Error::TooLarge {
+            path: self.path.clone(),
+            cause: format!(
+                "reading {} takes over {} MiB",
+                names.join(", "),
+                MAX_IN_MEMORY >> 20
+            ),
+        })
+    }
+
     /// The entry's content, checked against its checksum.
     pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
-        if entry.size.max(entry.stored_size) > MAX_IN_MEMORY {
-            return Err(Error::TooLarge {
-                path: self.path.clone(),
-                cause: format!("{} is over {} MiB", entry.name, MAX_IN_MEMORY >> 20),
-            });
-        }
+        self.check_fits(&[entry])?;
         let mut bytes = vec![0; entry.stored_size as usize];
         self.raw(entry)
             .read_exact(&mut bytes)
@@ -168,6 +187,11 @@ impl Archive {
             cause: format!("{}: {cause}", entry.name),
         }
     }
+}
+
+fn total_size<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> u64 {
+    let sizes = entries.into_iter().map(|it| it.size.max(it.stored_size));
+    sizes.fold(0, u64::saturating_add)
 }
 
 /// A position of its own in a shared file.

@@ -86,7 +86,7 @@ impl Apk {
         self.archive.entry(name).is_some_and(|entry| entry.deflated)
     }
 
-    /// The content of an entry of up to 256 MiB.
+    /// The content of an entry of up to 512 MiB.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         self.archive.read(self.entry(name)?)
     }
@@ -99,9 +99,15 @@ impl Apk {
 
     /// The DEX files that Android loads, in its order. It stops at the first missing number.
     pub fn dex_files(&self) -> Result<Vec<Vec<u8>>> {
-        let names = (0..).map(dex_name).take_while(|name| self.contains(name));
-        let names: Vec<_> = names.collect();
-        names.par_iter().map(|name| self.read(name)).collect()
+        self.dex_files_under("")
+    }
+
+    /// The same for the entries whose names are `prefix` followed by such a name.
+    pub fn dex_files_under(&self, prefix: &str) -> Result<Vec<Vec<u8>>> {
+        let entry = |index| self.archive.entry(&format!("{prefix}{}", dex_name(index)));
+        let entries: Vec<_> = (0..).map_while(entry).collect();
+        self.archive.check_fits(&entries)?;
+        entries.par_iter().map(|it| self.archive.read(it)).collect()
     }
 
     /// The SHA-256 of this very file.

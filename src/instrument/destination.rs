@@ -27,6 +27,9 @@ impl Destination {
             let path = out.to_owned();
             Err(Error::Destination { path, cause, help })
         };
+        if out.exists() && !out.is_file() && !out.is_dir() {
+            return refuse("it is a device or a pipe", "name an ordinary file");
+        }
         let has_ending = |ending| {
             out.extension()
                 .is_some_and(|it| it.eq_ignore_ascii_case(ending))

@@ -5,7 +5,6 @@
 
 use std::path::Path;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Options, Report, Result, manifest};
@@ -48,13 +47,11 @@ impl<'a> Original<'a> {
 
     /// The DEX files that Android loads, each with its name for messages.
     pub fn dex_files(&self) -> Result<Vec<(String, Vec<u8>)>> {
-        let names = (0..).map(|index| format!("{}{}", self.prefix, dex_name(index)));
-        let names: Vec<_> = names.take_while(|name| self.apk.contains(name)).collect();
-        let read = |name: &String| {
-            let place = format!("{name} of {}", self.apk.path().display());
-            Ok((place, self.apk.read(name)?))
-        };
-        names.par_iter().map(read).collect()
+        let place = |index| format!("{} of {}", dex_name(index), self.apk.path().display());
+        Ok((0..)
+            .map(place)
+            .zip(self.apk.dex_files_under(self.prefix)?)
+            .collect())
     }
 
     /// Stores a DEX file as the app did: `useEmbeddedDex` runs it straight from the APK.

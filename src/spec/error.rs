@@ -41,6 +41,10 @@ pub enum Error {
         path: PathBuf,
         cause: std::io::Error,
     },
+    #[error(
+        "the spec {0} names no method\n  help: add a line such as `[downcall] long com.example.Clock.now();`"
+    )]
+    Empty(PathBuf),
     #[error("{at}: {cause}\n  help: {help}")]
     Invalid {
         at: Position,

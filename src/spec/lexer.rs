@@ -25,9 +25,10 @@ impl Token<'_> {
     }
 }
 
-/// Kotlin puts `-` in the names of methods that take value classes.
+/// Kotlin puts `-` in the names of methods that take value classes, and macOS writes an accent
+/// apart from its letter.
 fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '$' | '-')
+    c.is_alphanumeric() || matches!(c, '_' | '$' | '-' | '\u{300}'..='\u{36f}')
 }
 
 /// The tokens of a spec. The last is always the empty one.

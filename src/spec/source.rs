@@ -30,7 +30,9 @@ impl Source {
             name: path.display().to_string(),
             text: encoding_rs::UTF_8.decode(&bytes).0.into_owned(),
         };
-        source.parse()?;
+        if source.parse()?.is_empty() {
+            return Err(Error::Empty(path.to_owned()));
+        }
         Ok(source)
     }
 

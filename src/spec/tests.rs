@@ -65,6 +65,14 @@ fn windows_files_mean_the_same() {
 }
 
 #[test]
+fn a_file_with_no_line_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "[Scale]\n# [downcall] int a.B.c();\n").unwrap();
+    let error = Source::read(&file).unwrap_err();
+    assert!(error.to_string().contains("names no method"), "{error}");
+}
+
+#[test]
 fn slips_are_located_and_corrected() {
     let slips = [
         "[A]\r\n[downcal] int a.B.c();",

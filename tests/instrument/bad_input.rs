@@ -74,6 +74,24 @@ fn a_file_that_is_no_whole_apk_is_named_with_its_cause() {
 }
 
 #[test]
+fn a_size_that_no_app_has_is_refused_before_it_is_allocated() {
+    let scratch = Scratch::new();
+    let mut bytes = std::fs::read(program("everyday")).unwrap();
+    let name = bytes
+        .windows(11)
+        .rposition(|it| it == b"classes.dex")
+        .unwrap();
+    // The directory gives an entry's unpacked size 22 bytes before its name.
+    bytes[name - 22..][..4].copy_from_slice(&(3u32 << 30).to_le_bytes());
+    std::fs::write(scratch.path("bomb.apk"), bytes).unwrap();
+    let error = refusal(&scratch.path("bomb.apk"), Options::default());
+    assert!(
+        error.contains("reading classes.dex takes over 512 MiB"),
+        "{error}"
+    );
+}
+
+#[test]
 fn a_line_that_names_nothing_real_gets_a_suggestion() {
     let lines = [
         "[downcall] static int everyday.Main.drew(int);",

@@ -1,24 +1,29 @@
 //! The generated code: how it reads, what it tells the runtime, and that it changes no result.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use reprise::apk::Apk;
 use reprise::dex::Dex;
-use reprise::instrument::{Options, Rewriter};
+use reprise::instrument::{Build, Options, Rewriter};
 use reprise::spec::Source;
 
 use super::builds::{Scratch, on_art, program};
+use super::splits::zip;
 use crate::support::{project, run, tool};
 
 /// The program `shapes`, instrumented for a runtime that only prints its calls.
 fn traced(scratch: &Scratch) -> PathBuf {
+    trace(scratch, &program("shapes")).apks.remove(0)
+}
+
+fn trace(scratch: &Scratch, app: &Path) -> Build {
     let runtime = Apk::open(program("tracer")).unwrap().dex_files().unwrap();
     let rewriter = Rewriter {
         runtime: &runtime[0],
         specs: vec![Source::read(project("tests/instrument/shapes/shapes.spec")).unwrap()],
     };
-    let build = scratch.try_with(&rewriter, &program("shapes"), "out.apk", Options::default());
-    build.unwrap().apks.remove(0)
+    let build = scratch.try_with(&rewriter, app, "out.apk", Options::default());
+    build.unwrap()
 }
 
 #[test]
@@ -74,4 +79,35 @@ fn each_kind_of_interceptor_reads_as_documented() {
     insta::assert_snapshot!("wrappers", shown(&["->onReading(J", "Impostor;->run"]));
     insta::assert_snapshot!("hooks", shown(&["->sleep$", "->trim$", "->size$"]));
     insta::assert_snapshot!("probes", shown(&["->probes(", "><clinit>"]));
+}
+
+#[test]
+fn code_that_only_an_optimiser_writes_is_understood() {
+    let scratch = Scratch::new();
+    let (dex, apk) = (scratch.path("classes.dex"), scratch.path("odd.apk"));
+    let mut smali = tool("smali");
+    run(smali
+        .args(["assemble", "--api", "28", "-o"])
+        .arg(&dex)
+        .arg(project("tests/instrument/odd")));
+    let manifest = Apk::open(program("everyday"))
+        .unwrap()
+        .read("AndroidManifest.xml");
+    let manifest = ("AndroidManifest.xml".into(), manifest.unwrap());
+    zip(
+        &apk,
+        [
+            manifest,
+            ("classes.dex".into(), std::fs::read(dex).unwrap()),
+        ],
+    );
+
+    let build = trace(&scratch, &apk);
+    let uncovered = build
+        .report
+        .uncovered
+        .iter()
+        .map(|it| format!("{}: {it}\n", it.kind));
+    let output = on_art(&build.apks[0], &["odd.Main"]) + &uncovered.collect::<String>();
+    insta::assert_snapshot!(output);
 }

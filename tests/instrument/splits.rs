@@ -8,7 +8,7 @@ use reprise::apk::{Apk, App};
 use reprise::instrument::Options;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
-use super::builds::{KEY, Scratch, assert_installable, program};
+use super::builds::{KEY, Scratch, assert_installable, on_art, program};
 use crate::support::{app, project, run};
 
 fn splits() -> (PathBuf, Vec<PathBuf>) {
@@ -81,6 +81,34 @@ fn every_split_is_signed_with_one_key() {
     let archive = scratch.instrument(&scratch.path("out"), "out.apks", Options::default());
     assert_eq!(archive.report, build.report);
     assert_eq!(App::open(&archive.apks).unwrap().apks().len(), files.len());
+}
+
+#[test]
+fn the_code_of_a_feature_split_is_rewritten_and_uses_the_bases_runtime() {
+    let scratch = Scratch::new();
+    let entry = |name: &str, from| {
+        (
+            name.to_owned(),
+            Apk::open(program(from)).unwrap().read(name).unwrap(),
+        )
+    };
+    std::fs::create_dir(scratch.path("in")).unwrap();
+    zip(
+        &scratch.path("in/base.apk"),
+        [entry("AndroidManifest.xml", "everyday")],
+    );
+    let feature = [
+        entry("AndroidManifest.xml", "everyday:split"),
+        entry("classes.dex", "everyday"),
+    ];
+    zip(&scratch.path("in/feature.apk"), feature);
+
+    let build = scratch.instrument(&scratch.path("in"), "out", Options::default());
+    let whole = scratch.instrument(&program("everyday"), "whole.apk", Options::default());
+    assert_eq!(build.report.sites, whole.report.sites);
+    let class_path = std::env::join_paths(&build.apks).unwrap();
+    let expected = on_art(&program("everyday"), &["everyday.Main"]);
+    assert_eq!(on_art(class_path.as_ref(), &["everyday.Main"]), expected);
 }
 
 #[test]
