@@ -183,6 +183,10 @@ impl<'a> Editor<'_, 'a> {
         let orders_fields = !self.dex.pool.method_name(id).starts_with('<');
         for item in std::mem::take(&mut body.items) {
             let Item::Instruction(instruction) = item else {
+                // R8 gives a line to every address, even inside an instruction. Encoding would
+                // move those onto the next one, and ART reports the first line that it finds there.
+                let is_line = |item: &Item| matches!(item, Item::Debug(DebugEvent::Line(_)));
+                items.pop_if(|last| is_line(last) && is_line(&item));
                 items.push(item);
                 continue;
             };

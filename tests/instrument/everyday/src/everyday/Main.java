@@ -129,7 +129,8 @@ public final class Main {
   }
 
   private static int draw(int bound) {
-    return new Random().nextInt(bound);
+    Random random = new Random();
+    return random.nextInt(bound);
   }
 
   /** Prints the stack of a failure inside an intercepted call, inside a wrapped callback. */
