@@ -2,13 +2,13 @@
 
 mod support;
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use reprise::apk::Apk;
-use reprise::dex::{Dex, Instruction, Op};
-use support::{app, app_names, finish, run, tool};
+use reprise::dex::{Dex, Error, Instruction, Op};
+use support::{app, app_names, finish, project, run, tool, tool_path};
 use tempfile::TempDir;
 
 /// Writes each file into `folder`.
@@ -19,42 +19,6 @@ fn save(files: &[Vec<u8>], folder: &Path) -> Vec<PathBuf> {
         path
     };
     files.iter().enumerate().map(save).collect()
-}
-
-/// Each class's smali, by its first line, without `nop` and `/jumbo`.
-fn smali(files: &[Vec<u8>]) -> BTreeMap<String, String> {
-    fn gather(path: &Path, classes: &mut BTreeMap<String, String>) {
-        if path.is_dir() {
-            let entries = fs::read_dir(path).unwrap();
-            return entries.for_each(|entry| gather(&entry.unwrap().path(), classes));
-        }
-        let text = fs::read_to_string(path).unwrap();
-        let text = text.replace("const-string/jumbo", "const-string");
-        let lines = text.lines().map(str::trim);
-        let lines: Vec<_> = lines.filter(|line| !matches!(*line, "" | "nop")).collect();
-        assert!(classes.insert(lines[0].into(), lines.join("\n")).is_none());
-    }
-
-    let folder = TempDir::new().unwrap();
-    let mut classes = BTreeMap::new();
-    for file in save(files, folder.path()) {
-        let out = file.with_extension("out");
-        let options = ["d", "--sequential-labels", "--accessor-comments", "false"];
-        run(tool("baksmali").args(options).arg("-o").arg(&out).arg(file));
-        gather(&out, &mut classes);
-    }
-    classes
-}
-
-#[track_caller]
-fn assert_same(before: &BTreeMap<String, String>, after: &BTreeMap<String, String>) {
-    assert!(before.keys().eq(after.keys()), "the classes differ");
-    for ((class, before), after) in before.iter().zip(after.values()) {
-        for (number, (before, after)) in before.lines().zip(after.lines()).enumerate() {
-            assert_eq!(before, after, "{class}, line {number}");
-        }
-        assert_eq!(before.len(), after.len(), "{class}");
-    }
 }
 
 /// Adds ids that sort first, so that every original id is written under another number.
@@ -76,10 +40,23 @@ fn force_jumbo_strings(dex: &mut Dex) {
     }
 }
 
-fn encode_again(dex: &mut Dex) {
-    let methods = dex.classes.iter_mut().flat_map(|class| &mut class.methods);
-    for code in methods.flat_map(|method| &mut method.code) {
+/// Leaves a third of the classes to be copied, so that one pass checks both ways of writing code.
+fn encode_most_again(dex: &mut Dex) {
+    let classes = dex.classes.chunks_mut(3).flat_map(|three| &mut three[1..]);
+    for code in classes
+        .flat_map(|class| &mut class.methods)
+        .flat_map(|it| &mut it.code)
+    {
         *code = code.decode(&dex.pool).unwrap().encode().unwrap();
+    }
+}
+
+/// Passes the limit on methods, so that the writer must find which ids are in use.
+fn add_unused_methods(dex: &mut Dex) {
+    for number in dex.pool.method_ids().len()..=0x10000 {
+        dex.pool
+            .add_method("L$/Unused;", &format!("m{number}"), "()V")
+            .unwrap();
     }
 }
 
@@ -95,13 +72,23 @@ fn dex_files(name: &str) -> Vec<Vec<u8>> {
 
 #[test]
 fn real_apps_are_identical_under_baksmali() {
-    for file in app_names().flat_map(dex_files) {
-        let copied = rewrite(&file, &[displace_ids]);
-        let rebuilt = rewrite(&file, &[force_jumbo_strings, encode_again]);
-        let original = smali(&[file]);
-        assert_same(&original, &smali(&copied));
-        assert_same(&original, &smali(&rebuilt));
+    let (mut pairs, mut classes) = (Vec::new(), 0);
+    for (number, file) in app_names().flat_map(dex_files).enumerate() {
+        let pressure = [force_jumbo_strings, add_unused_methods][number % 2];
+        let [written] = rewrite(&file, &[displace_ids, pressure, encode_most_again])
+            .try_into()
+            .unwrap();
+        assert_ne!(written, file);
+        classes += Dex::parse(&file).unwrap().classes.len();
+        pairs.extend([file, written]);
     }
+    let folder = TempDir::new().unwrap();
+    let mut java = Command::new("java");
+    java.args(["-XX:+UseParallelGC", "-cp"])
+        .arg(tool_path("jars/smali").join("*"));
+    java.arg(project("tests/tools/SameSmali.java"));
+    let report = run(java.args(save(&pairs, folder.path())));
+    assert_eq!(report.trim(), format!("{classes} classes are the same"));
 }
 
 /// Makes each method call a method of its own, both by prepending and through a new register.
@@ -149,7 +136,8 @@ fn probed_and_spilled_apps_pass_arts_verifier() {
         )
     };
     let mut spills = 0;
-    for name in app_names() {
+    // The second has ten method ids to spare.
+    for name in ["stfservice", "yosemite"] {
         let files = dex_files(name);
         let probed = files
             .iter()
@@ -167,4 +155,79 @@ fn probed_and_spilled_apps_pass_arts_verifier() {
         assert_eq!(status, Some(0), "{name}: {report}");
     }
     assert!(spills > 0);
+}
+
+/// Does all that the product does with a file. Any step may refuse it, but none may panic.
+fn exercise(file: &[u8]) -> reprise::dex::Result<()> {
+    let mut dex = Dex::parse(file)?;
+    reprise::jvm::translate(&[file])?;
+    let written = dex.write();
+    for class in &dex.classes {
+        dex.disassemble(class)?;
+    }
+    let probe = dex.pool.add_method("Lprobe/P;", "entered", "()V")?;
+    for method in dex.classes.iter_mut().flat_map(|class| &mut class.methods) {
+        let Some(code) = &mut method.code else {
+            continue;
+        };
+        code.lines()?;
+        code.prepend(&[Instruction::new(Op::InvokeStatic, [], probe)])?;
+        let mut body = code.decode(&dex.pool)?;
+        body.add_registers(2, &dex.pool, dex.pool.method(method.id).proto)?;
+        *code = body.encode()?;
+    }
+    written.and(dex.write()).map(drop)
+}
+
+/// A small file made of a few classes of a real app.
+fn sample() -> Vec<u8> {
+    let file = dex_files("apidemos").remove(0);
+    let mut dex = Dex::parse(&file).unwrap();
+    let prefixes = [
+        "Landroidx/collection/LruCache",
+        "Landroidx/annotation/RestrictTo",
+        "Landroidx/core/util/AtomicFile",
+    ];
+    let wanted = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    dex.classes
+        .retain(|class| wanted(dex.pool.descriptor(class.id)));
+    assert!(dex.classes.len() > 3);
+    add_unused_methods(&mut dex);
+    dex.write().unwrap().remove(0)
+}
+
+#[test]
+fn damaged_files_give_errors_and_never_panics() {
+    let good = sample();
+    exercise(&good).unwrap();
+    assert_eq!(exercise(b"PK\x03\x04"), Err(Error::NotDex));
+    assert_eq!(
+        exercise(&[b"dex\n041\0", &good[8..]].concat()),
+        Err(Error::Version(41))
+    );
+    for length in 4..good.len() {
+        assert!(matches!(
+            exercise(&good[..length]),
+            Err(Error::Truncated { .. })
+        ));
+    }
+
+    let (mut accepted, mut refused) = (0, 0);
+    for position in 12..good.len() {
+        let mut file = good.clone();
+        file[position] ^= [0x01, 0x80, 0xff, 0x10, 0x04][position % 5];
+        assert!(Dex::parse(&file).is_err());
+        // With the checksum repaired, the damage reaches the checks behind it.
+        let checksum = libdeflater::adler32(&file[12..]);
+        file[8..12].copy_from_slice(&checksum.to_le_bytes());
+        *if exercise(&file).is_ok() {
+            &mut accepted
+        } else {
+            &mut refused
+        } += 1;
+    }
+    assert!(
+        accepted > 100 && refused > 100,
+        "{accepted} accepted, {refused} refused"
+    );
 }

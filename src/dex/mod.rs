@@ -51,6 +51,8 @@ mod instruction;
 mod op;
 mod pool;
 mod read;
+#[cfg(test)]
+mod tests;
 mod text;
 mod value;
 mod write;
