@@ -50,6 +50,8 @@ pub struct Body {
     pub parameter_names: Vec<Option<StringId>>,
     pub(super) handlers: Vec<std::sync::Arc<[Handler]>>,
     pub(super) labels: u32,
+    /// The decoded address of each instruction with a payload, and the payload's, to keep their order.
+    pub(super) payloads: Vec<(u32, u32)>,
     covering: Option<Catch>,
 }
 

@@ -225,6 +225,7 @@ impl Decoder<'_> {
     fn payload(&mut self, op: Op, address: u32, offset: i32) -> Result<Operand> {
         let start = address.wrapping_add_signed(offset).saturating_mul(2);
         let mut cursor = Cursor::at(self.code.instructions(), start)?;
+        self.body.payloads.push((address, start));
         let (kind, size) = (cursor.u16()?, cursor.u16()?);
         let int = |entry: &[u8; 4]| i32::from_le_bytes(*entry);
         let keys: Vec<i32> = match (op, kind) {

@@ -229,12 +229,7 @@ impl<'a> Encoder<'a> {
         placed
             .iter()
             .try_for_each(|placed| self.instruction(placed))?;
-        for placed in placed
-            .iter()
-            .filter(|placed| placed.op.format() == Format::F31t)
-        {
-            self.payload(placed)?;
-        }
+        self.payloads(&placed)?;
         let units = self.here();
         set_u32(&mut self.out, 12, units);
         self.tries(&placed)?;
@@ -312,6 +307,17 @@ impl<'a> Encoder<'a> {
             self.out.u32(offset as u32);
         }
         Ok(())
+    }
+
+    fn payloads(&mut self, placed: &[Placed]) -> Result<()> {
+        let decoded = &self.body.payloads;
+        let users = placed.iter().filter(|it| it.op.format() == Format::F31t);
+        let mut users: Vec<_> = users.collect();
+        users.sort_by_key(|user| {
+            let found = decoded.binary_search_by_key(&user.instruction.address, |it| Some(it.0));
+            found.map_or(u32::MAX, |at| decoded[at].1)
+        });
+        users.into_iter().try_for_each(|user| self.payload(user))
     }
 
     fn payload(&mut self, user: &Placed) -> Result<()> {

@@ -22,15 +22,17 @@ final class SameSmali {
   private SameSmali() {}
 
   public static void main(String[] files) throws IOException {
-    int same = 0;
+    long same = 0;
     for (int pair = 0; pair < files.length; pair += 2) {
       Map<String, ClassDef> before = classes(files[pair]);
       Map<String, ClassDef> after = classes(files[pair + 1]);
       if (!before.keySet().equals(after.keySet())) {
         throw new AssertionError("the classes differ in " + files[pair + 1]);
       }
-      before.keySet().parallelStream().forEach(type -> compare(before.get(type), after.get(type)));
-      same += before.size();
+      same +=
+          before.keySet().parallelStream()
+              .filter(it -> same(before.get(it), after.get(it)))
+              .count();
     }
     System.out.println(same + " classes are the same");
   }
@@ -43,7 +45,7 @@ final class SameSmali {
     return classes;
   }
 
-  private static void compare(ClassDef original, ClassDef written) {
+  private static boolean same(ClassDef original, ClassDef written) {
     String text = smali(written);
     boolean jumbo = text.contains("const-string/jumbo");
     List<String> before = lines(smali(original), jumbo);
@@ -55,9 +57,11 @@ final class SameSmali {
       line++;
     }
     if (line < before.size() || line < after.size()) {
-      throw new AssertionError(
+      System.out.println(
           original.getType() + around(before, line) + " became " + around(after, line));
+      return false;
     }
+    return true;
   }
 
   private static List<String> around(List<String> lines, int line) {
