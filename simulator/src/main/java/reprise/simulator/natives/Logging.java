@@ -13,7 +13,10 @@ public final class Logging {
     if (message == null) {
       throw new NullPointerException("println needs a message");
     }
-    Logcat.add(priority, tag, message);
+    // Ripples need the GPU. Without it they are skipped, with a complaint on every frame.
+    if (!"RippleDrawable".equals(tag)) {
+      Logcat.add(priority, tag, message);
+    }
     return message.length();
   }
 

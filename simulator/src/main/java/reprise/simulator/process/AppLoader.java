@@ -49,6 +49,7 @@ final class AppLoader extends ClassLoader {
     "com.android.",
     "com.google.android.collect.",
     "com.google.android.gles_jni.",
+    "com.google.android.mms.",
     "dalvik.",
     "javax.microedition.",
     "javax.sip.",

@@ -111,8 +111,15 @@ final class FrameworkState {
     return AppLoader.startsWithAny(name, FRAMEWORK)
         && (!AppLoader.startsWithAny(name, CACHES) || name.startsWith("android.text.method."))
         && !KEPT.contains(name)
+        && !isShadowed(type)
         && !type.isInterface()
         && !type.isHidden();
+  }
+
+  /** These belong to native code too, and their initialisers are not where we would look. */
+  private static boolean isShadowed(Class<?> type) {
+    return Arrays.stream(type.getInterfaces())
+        .anyMatch(each -> each.getName().endsWith(".ShadowedObject"));
   }
 
   private List<Runnable> plan(Class<?> type) {

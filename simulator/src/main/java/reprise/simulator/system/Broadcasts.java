@@ -1,7 +1,6 @@
 package reprise.simulator.system;
 
 import android.app.ActivityManager;
-import android.app.IApplicationThread;
 import android.content.IIntentReceiver;
 import android.content.Intent;
 import android.content.IntentFilter;
@@ -9,7 +8,6 @@ import android.content.pm.ActivityInfo;
 import android.content.res.CompatibilityInfo;
 import android.os.BatteryManager;
 import android.os.Bundle;
-import android.os.IBinder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -40,7 +38,7 @@ final class Broadcasts {
   private final Deque<Serial> serials = new ArrayDeque<>();
   private final InstalledApp app;
   private final Client client;
-  private Object awaited;
+  private boolean awaiting;
 
   Broadcasts(InstalledApp app, Client client) {
     this.app = app;
@@ -50,7 +48,7 @@ final class Broadcasts {
   void processDied() {
     registrations.clear();
     serials.clear();
-    awaited = null;
+    awaiting = false;
   }
 
   /** An unordered broadcast from outside the app. */
@@ -105,12 +103,8 @@ final class Broadcasts {
     sticky.removeIf(intent::filterEquals);
   }
 
-  public void finishReceiver(IBinder who, int code, String data, Bundle extras, boolean abort) {
-    boolean expected =
-        awaited instanceof IIntentReceiver receiver
-            ? receiver.asBinder() == who
-            : who instanceof IApplicationThread;
-    if (awaited == null || !expected) {
+  public void finishReceiver(int code, String data, Bundle extras, boolean abort) {
+    if (!awaiting) {
       return;
     }
     Serial serial = serials.element();
@@ -120,7 +114,7 @@ final class Broadcasts {
     if (abort && serial.ordered) {
       serial.receivers.clear();
     }
-    awaited = null;
+    awaiting = false;
     proceed();
   }
 
@@ -154,11 +148,11 @@ final class Broadcasts {
   }
 
   private void proceed() {
-    while (awaited == null && !serials.isEmpty()) {
+    while (!awaiting && !serials.isEmpty()) {
       Serial serial = serials.element();
       Object next = serial.receivers.poll();
       if (next instanceof ActivityInfo info) {
-        awaited = info;
+        awaiting = true;
         client.start();
         client.call(
             "scheduleReceiver",
@@ -175,7 +169,7 @@ final class Broadcasts {
           deliver(serial.last, serial, false, false);
         }
       } else if (registrations.stream().anyMatch(each -> each.receiver == next)) {
-        awaited = next;
+        awaiting = true;
         deliver((IIntentReceiver) next, serial, true, false);
       }
     }

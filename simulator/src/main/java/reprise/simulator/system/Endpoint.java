@@ -75,7 +75,7 @@ final class Endpoint extends Binder {
   /** Whether the call asks for a further binder, which can be as empty as this one. */
   private static boolean opensSession(Call call) {
     return IInterface.class.isAssignableFrom(call.type().returnType())
-        && call.name().matches("(create|open).*|getController");
+        && call.name().matches("(create|open).*|connect|getController");
   }
 
   private static MethodType parse(String signature) {

@@ -1,8 +1,10 @@
 package reprise.simulator.system;
 
+import android.Manifest;
 import android.content.pm.PackageManager;
 import android.content.pm.PermissionInfo;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -25,6 +27,12 @@ final class Permissions {
 
   Permissions(InstalledApp app) {
     this.app = app;
+    // Android split reading from writing, and still gives the one with the other.
+    List<String> declared = app.manifest().requestedPermissions;
+    if (declared.contains(Manifest.permission.WRITE_EXTERNAL_STORAGE)
+        && !declared.contains(Manifest.permission.READ_EXTERNAL_STORAGE)) {
+      declared.add(Manifest.permission.READ_EXTERNAL_STORAGE);
+    }
     for (String name : app.manifest().requestedPermissions) {
       if (app.targetSdk() < 23 || !RUNTIME.matcher(name).matches()) {
         granted.add(name);
@@ -45,12 +53,18 @@ final class Permissions {
     (grant ? denied : granted).remove(name);
   }
 
-  /** The user's answer to the system's dialog. */
+  /** The user's answer to the system's dialog, which covers the permission's whole group. */
   int request(String name) {
-    if (app.manifest().requestedPermissions.contains(name) && !denied.contains(name)) {
-      granted.add(name);
+    for (String declared : app.manifest().requestedPermissions) {
+      if (group(declared).equals(group(name)) && !denied.contains(declared)) {
+        granted.add(declared);
+      }
     }
     return checkUidPermission(name);
+  }
+
+  private static String group(String name) {
+    return name.replaceFirst("\\.(READ|WRITE|SEND|RECEIVE|ACCESS_FINE|ACCESS_COARSE)_", ".");
   }
 
   /** The permission service takes the package first, and the others the permission. */
@@ -62,6 +76,11 @@ final class Permissions {
     return granted.contains(name)
         ? PackageManager.PERMISSION_GRANTED
         : PackageManager.PERMISSION_DENIED;
+  }
+
+  /** Granted is 0 and requestable 1. A denied permission can be asked for again, to be denied. */
+  public int getPermissionRequestState(String owner, String name) {
+    return granted.contains(name) ? 0 : 1;
   }
 
   public boolean shouldShowRequestPermissionRationale(String first, String second) {

@@ -10,6 +10,7 @@ import android.os.Environment;
 import android.view.KeyEvent;
 import java.io.File;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.ArrayList;
 import java.util.List;
 import reprise.simulator.natives.BuildProperties;
@@ -45,6 +46,7 @@ public final class Phone {
   /** Does what the zygote does, once per JVM. */
   public static void boot() {
     NativeLibrary.load();
+    Security.addProvider(new MissingKeyStore());
     Thread timers = new Thread(Timers::run, "system timers");
     timers.setDaemon(true);
     timers.start();

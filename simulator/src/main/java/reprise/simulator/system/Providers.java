@@ -113,6 +113,12 @@ final class Providers {
     private long lastId;
 
     public Cursor query(Uri uri, String[] projection) {
+      if ("fs_id".equals(uri.getLastPathSegment())) {
+        // Not a table: the media store answers with the id of the storage volume.
+        MatrixCursor volume = new MatrixCursor(new String[] {"fsid"});
+        volume.addRow(List.of(1));
+        return volume;
+      }
       String[] columns = projection == null ? new String[] {BaseColumns._ID} : projection.clone();
       Arrays.setAll(columns, i -> columns[i].replaceFirst("(?i).* AS |^\\w+\\.", ""));
       return new MatrixCursor(columns);
