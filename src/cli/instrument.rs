@@ -57,6 +57,9 @@ pub struct Input {
     /// Also intercept the calls that this spec names
     #[arg(long, value_name = "FILE")]
     spec: Vec<PathBuf>,
+    /// Do not intercept this channel, such as Camera
+    #[arg(long, value_name = "CHANNEL")]
+    pub without: Vec<String>,
     /// R8's mapping.txt, to give sites and crashes the names of the source
     #[arg(long, value_name = "FILE")]
     pub mapping: Option<PathBuf>,
@@ -101,7 +104,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         specs,
         mapping,
         key: key.transpose()?,
-        ..Options::default()
+        without: input.without.clone(),
     };
     let report = instrument(&app, &output, &options)?.report;
 

@@ -38,6 +38,9 @@ pub struct Arguments {
     /// The monkey's seed [default: a random one, which is printed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Stop recording when the log on the device is this large
+    #[arg(long, value_name = "MB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(1..=2048))]
+    max_size: u32,
     #[command(flatten)]
     device: device::Arguments,
 }
@@ -55,6 +58,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         env,
         monkey,
         seed,
+        max_size,
         device,
     } = arguments;
     check_distinct(&output, input.paths().chain(&flow))?;
@@ -77,7 +81,13 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
 
     let cache = Cache::for_user()?;
     let mut bench = device.start(&cache, Profile::default(), console)?;
-    let build = Build::new(&cache, &app, specs, input.mapping.as_deref())?;
+    let build = Build::without(
+        &cache,
+        &app,
+        specs,
+        input.mapping.as_deref(),
+        &input.without,
+    )?;
     build
         .header
         .uncovered
@@ -91,7 +101,8 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         build.app.package,
         bench.profile().api
     ));
-    let journal = Journal::new(&cache, &output)?;
+    let mut journal = Journal::new(&cache, &output)?;
+    journal.limit_mb = max_size;
     let finished = bench.run(
         &build,
         Run {
@@ -154,7 +165,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
             console.say("The app stopped responding, and the trace ends there");
             status = Status::Finding;
         }
-        Ending::Died | Ending::Exited(_) if summary.crash.is_none() => {
+        Ending::Died | Ending::Exited(_) | Ending::Cut if summary.crash.is_none() => {
             console.say(format_args!("The app {}", summary.ending));
         }
         _ => {}
@@ -167,6 +178,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         "crash": summary.crash,
         "failed_step": finished.failed_step,
         "limit": limit,
+        "cut_short": summary.ending == Ending::Cut,
         "seed": monkey.map(|_| seed),
     });
     Ok((status, result))

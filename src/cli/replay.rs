@@ -38,6 +38,9 @@ pub struct Arguments {
     /// Replay only this much, and leave the rest to chance
     #[arg(long, value_enum)]
     only: Option<Only>,
+    /// Take this channel from the device, rather than from the trace
+    #[arg(long, value_name = "CHANNEL")]
+    live: Vec<String>,
     /// Keep the recorded pace, rather than skip idle time
     #[arg(long)]
     realtime: bool,
@@ -65,7 +68,8 @@ enum Only {
 
 pub fn run(arguments: Arguments, console: Console) -> Done {
     let cache = Cache::for_user()?;
-    let trace = show::read(&cache, &arguments.trace, console)?;
+    let mut trace = show::read(&cache, &arguments.trace, console)?;
+    trace.leave_live(&arguments.live);
     let app = (!arguments.apk.is_empty())
         .then(|| App::open(&arguments.apk))
         .transpose()?;
@@ -89,6 +93,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
     let mode = match arguments.only {
         Some(Only::Inputs) => Mode::OnlyInputs,
         Some(Only::InputsAndValues) => Mode::OnlyInputsAndValues,
+        None if !arguments.live.is_empty() => Mode::Guided,
         None => mode_for(&trace, &build, bench.profile()),
     };
     let plan = Plan {

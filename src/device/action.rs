@@ -127,6 +127,24 @@ impl Sensor {
     }
 }
 
+/// What a microphone hears.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Sound {
+    /// Samples a second.
+    pub rate: u32,
+    /// One channel.
+    pub samples: Vec<i16>,
+}
+
+/// What a camera sees.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Scene {
+    /// PNG or JPEG files, shown one after the other and then again.
+    pub images: Vec<Vec<u8>>,
+    /// How long each is shown.
+    pub hold: std::time::Duration,
+}
+
 /// An intent for the app's receivers.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Broadcast {

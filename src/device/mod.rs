@@ -11,7 +11,9 @@ use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use action::{Broadcast, Extra, Key, Location, Pointer, Rotation, Sensor, Touch, TouchAction};
+pub use action::{
+    Broadcast, Extra, Key, Location, Pointer, Rotation, Scene, Sensor, Sound, Touch, TouchAction,
+};
 pub use error::Error;
 
 /// The result of asking a device for something.
@@ -139,6 +141,16 @@ pub trait Device: Send {
     /// Reports a reading from a sensor, in Android's units.
     fn set_sensor(&mut self, sensor: Sensor, values: &[f32]) -> Result<()>;
 
+    /// Plays a sound to the microphone, once: now, or when the app next starts to listen.
+    fn feed_microphone(&mut self, _sound: &Sound) -> Result<()> {
+        Err(cannot_feed("microphone"))
+    }
+
+    /// Points the camera at a scene, until it is given another.
+    fn feed_camera(&mut self, _scene: &Scene) -> Result<()> {
+        Err(cannot_feed("camera"))
+    }
+
     /// Sends a broadcast to the app.
     fn send_broadcast(&mut self, broadcast: &Broadcast) -> Result<()>;
 
@@ -162,4 +174,11 @@ pub trait Device: Send {
 
     /// The most recent log lines since the app was installed.
     fn logcat(&mut self) -> Result<String>;
+}
+
+fn cannot_feed(hardware: &str) -> Error {
+    Error::Refused {
+        request: "feed".into(),
+        cause: format!("only the simulator's {hardware} can be fed; pass -s sim"),
+    }
 }

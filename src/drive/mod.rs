@@ -1,5 +1,6 @@
 //! Drivers: what is done to the app while it is recorded.
 
+mod feed;
 mod flow;
 pub mod gesture;
 mod monkey;

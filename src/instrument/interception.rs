@@ -24,6 +24,12 @@ const OBJECT_METHODS: [&str; 11] = [
     "wait(JI)V",
 ];
 
+/// How the names of downcalls that remove listeners begin.
+#[rustfmt::skip]
+const REMOVALS: [&str; 8] = [
+    "cancel", "close", "disconnect", "release", "remove", "stop", "unregister", "unsubscribe",
+];
+
 /// One line's part in an interceptor.
 #[derive(Debug, Clone)]
 pub(super) struct Case {
@@ -303,10 +309,13 @@ impl Matcher<'_> {
             _ => '-',
         };
         let roles = method.parameters.iter().enumerate().map(role);
-        [if live { 'L' } else { '-' }]
-            .into_iter()
-            .chain(roles)
-            .collect()
+        let removes = REMOVALS.iter().any(|verb| method.name.starts_with(verb));
+        let kind = match (live, removes) {
+            (true, _) => 'L',
+            (false, true) => 'U',
+            (false, false) => '-',
+        };
+        format!("{kind}{}:{}", String::from_iter(roles), method.returns)
     }
 }
 

@@ -47,8 +47,20 @@ impl Build {
         specs: Vec<spec::Source>,
         mapping: Option<&Path>,
     ) -> Result<Self, Error> {
+        Self::without(cache, app, specs, mapping, &[])
+    }
+
+    /// As [`Build::new`], with these channels switched off.
+    pub fn without(
+        cache: &Cache,
+        app: &apk::App,
+        specs: Vec<spec::Source>,
+        mapping: Option<&Path>,
+        channels: &[String],
+    ) -> Result<Self, Error> {
         let options = Options {
             specs,
+            without: channels.to_vec(),
             mapping: mapping.map(Mapping::read).transpose()?,
             ..Options::default()
         };
@@ -88,6 +100,7 @@ impl Build {
                     mapping,
                 },
                 report,
+                options.without,
             ),
             mapping: options.mapping,
         })
@@ -131,7 +144,13 @@ impl Build {
             name: spec.name.clone(),
             text: spec.text.clone(),
         });
-        Self::new(cache, app, specs.collect(), mapping.as_deref())
+        Self::without(
+            cache,
+            app,
+            specs.collect(),
+            mapping.as_deref(),
+            &trace.header.without,
+        )
     }
 
     pub(super) fn has_site(&self, site: SiteId) -> bool {
@@ -191,7 +210,7 @@ impl Contents {
     }
 }
 
-fn header(app: trace::App, report: Report) -> Header {
+fn header(app: trace::App, report: Report, without: Vec<String>) -> Header {
     let spec = |built_in| {
         move |spec::Source { name, text }| SpecFile {
             name,
@@ -216,6 +235,7 @@ fn header(app: trace::App, report: Report) -> Header {
             .chain(report.specs.into_iter().map(spec(false)))
             .collect(),
         sites: sites.collect(),
+        without,
         uncovered: report.uncovered.iter().map(ToString::to_string).collect(),
     }
 }

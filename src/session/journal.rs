@@ -15,6 +15,8 @@ const SHELF: &str = "journals";
 
 /// The safety net of one recording. Dropping it removes the net, so write the trace first.
 pub struct Journal {
+    /// The megabytes of log after which a life is no longer recorded; 0 for the most possible.
+    pub limit_mb: u32,
     id: u64,
     output: PathBuf,
     log: PathBuf,
@@ -30,6 +32,7 @@ impl Journal {
         let path = log.with_extension("lock");
         let lock = File::create(&path).and_then(|lock| lock.lock().map(|()| lock));
         Ok(Self {
+            limit_mb: 0,
             id,
             output: output.to_owned(),
             has_saved: false.into(),
@@ -79,6 +82,7 @@ impl Journal {
             return Ok(false);
         };
         let journal = Self {
+            limit_mb: 0,
             id,
             output: path.to_owned(),
             log,

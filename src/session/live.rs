@@ -9,7 +9,8 @@ use super::link::{Link, Reply, Request, Silence};
 use super::{Bounds, Build, Error, Journal, Screen};
 use crate::device::{self, Broadcast, Device, Exit, Extra, Key, Rotation};
 use crate::trace::{
-    Action, Digest, Ending, Life, Mode, Outcome, Plan, Record, TaskId, Throwable, Trace, Value, log,
+    Action, DeviationKind, Digest, Ending, Life, Mode, Outcome, Plan, Record, TaskId, Throwable,
+    Trace, Value, log,
 };
 
 const PLAN: &str = "reprise/plan";
@@ -280,10 +281,18 @@ impl<'a> Live<'a> {
     /// Starts the next life, under its part of `plan`.
     fn begin(&mut self, plan: &Plan, continues: bool) -> Result<(), Halt> {
         let (socket, token) = (format!("reprise-{}", secret()?), secret()?);
+        let limit_mb = self.journal.map_or(0, |journal| journal.limit_mb);
         let has_site = |site| self.build.has_site(site);
         self.device.write_file(
             PLAN,
-            &plan.encode(self.trace.lives.len(), &socket, &token, continues, has_site),
+            &plan.encode(
+                self.trace.lives.len(),
+                &socket,
+                &token,
+                limit_mb,
+                continues,
+                has_site,
+            ),
         )?;
         // If the runtime never starts, the previous life's log must not pass for this one's.
         self.device.write_file(LOG, &[])?;
@@ -356,8 +365,11 @@ impl<'a> Live<'a> {
             let why = stack.unwrap_or_else(|| format!("the process {ending}"));
             return Err(Error::Runtime(format!("never started: {why}")).into());
         }
-        life.ending = ending;
-        if let (None, Some(stack)) = (life.crash(), stack) {
+        let is_cut = life
+            .deviations()
+            .any(|it| it.kind == DeviationKind::CutShort);
+        life.ending = if is_cut { Ending::Cut } else { ending };
+        if let (None, Some(stack), false) = (life.crash(), stack, is_cut) {
             let chain = Value::List(
                 Throwable::parse(&stack)
                     .into_iter()
@@ -376,7 +388,7 @@ impl<'a> Live<'a> {
         self.journal
             .map_or(Ok(()), |journal| journal.save_whole(&self.trace))?;
         match outcome {
-            Outcome::Crashed(_) | Outcome::Ended(Ending::Hung | Ending::Limit(_)) => {
+            Outcome::Crashed(_) | Outcome::Ended(Ending::Hung | Ending::Limit(_) | Ending::Cut) => {
                 Err(Halt::Over)
             }
             Outcome::Ended(_) => Ok(()),

@@ -3,6 +3,8 @@
 //! The log stores fields at fixed widths and the trace file sorts them into columns. Both go
 //! through here, so there is one list of what a record holds and one place that checks it.
 
+use std::sync::Arc;
+
 use super::{
     Checkpoint, Damage, Deviation, DeviationKind, Edge, Launch, Mode, Name, NameId, Profile,
     Record, SiteId, Start, TaskEnd, TaskId, TaskKind, Value, Wake,
@@ -10,6 +12,9 @@ use super::{
 
 /// How deep lists and records may nest.
 pub(super) const MAX_DEPTH: usize = 64;
+
+/// The key under which the runtime stores 16-bit sound.
+const SOUND: &str = "pcm16";
 
 /// The role of a number, which decides its width in a log and its column in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +41,10 @@ pub(super) trait Sink {
     fn number(&mut self, field: Field, number: i64);
     fn text(&mut self, text: &str);
     fn bytes(&mut self, bytes: &[u8]);
+    /// The bytes of a value.
+    fn blob(&mut self, bytes: &[u8], _is_sound: bool) {
+        self.bytes(bytes);
+    }
     /// Says that the next number probably resembles the last one that had this context.
     fn context(&mut self, _context: u64) {}
 }
@@ -45,6 +54,9 @@ pub(super) trait Source {
     fn number(&mut self, field: Field) -> Result<i64, Damage>;
     fn text(&mut self) -> Result<String, Damage>;
     fn bytes(&mut self) -> Result<Vec<u8>, Damage>;
+    fn blob(&mut self) -> Result<Arc<[u8]>, Damage> {
+        self.bytes().map(Arc::from)
+    }
     fn context(&mut self, _context: u64) {}
     /// Accounts for memory that decoding is about to take.
     fn charge(&mut self, _bytes: usize) -> Result<(), Damage> {
@@ -168,6 +180,7 @@ pub(super) fn encode(record: &Record, out: &mut impl Sink) {
             ]);
             out.text(&launch.socket);
             out.text(&launch.token);
+            out.number(Ordinal, launch.limit_mb.into());
         }
         Record::Orphan(name) => numbers(&[(Tag, 21), (Field::Name, name.0)]),
     }
@@ -200,7 +213,7 @@ fn encode_value(value: &Value, context: u64, out: &mut impl Sink) {
         }
         Value::Bytes(bytes) => {
             out.number(Field::ValueTag, 6);
-            out.bytes(bytes);
+            out.blob(bytes, false);
         }
         Value::List(items) => {
             out.number(Field::ValueTag, 7);
@@ -215,7 +228,13 @@ fn encode_value(value: &Value, context: u64, out: &mut impl Sink) {
             out.number(Field::Count, fields.len() as i64);
             for (index, (key, value)) in fields.iter().enumerate() {
                 out.text(key);
-                encode_value(value, within(context, index), out);
+                match value {
+                    Value::Bytes(bytes) if key == SOUND => {
+                        out.number(Field::ValueTag, 6);
+                        out.blob(bytes, true);
+                    }
+                    _ => encode_value(value, within(context, index), out),
+                }
             }
         }
     }
@@ -311,6 +330,7 @@ pub(super) fn decode(from: &mut impl Source) -> Result<Record, Damage> {
             realtime: flag(from)?,
             socket: from.text()?,
             token: from.text()?,
+            limit_mb: ordinal(from)? as u32,
         })),
         21 => Record::Orphan(NameId(from.number(Field::Name)?)),
         22 => Record::Continue,
@@ -359,7 +379,7 @@ fn decode_value(from: &mut impl Source, context: u64, depth: usize) -> Result<Va
         3 => Value::Int(from.number(Field::Int)?),
         4 => Value::Float(f64::from_bits(from.number(Field::Float)? as u64)),
         5 => Value::Text(from.text()?),
-        6 => Value::Bytes(from.bytes()?),
+        6 => Value::Bytes(from.blob()?),
         7 => Value::List(
             (0..from.number(Field::Count)? as u32 as usize)
                 .map(|index| decode_value(from, within(context, index), depth + 1))

@@ -2,12 +2,17 @@
 //!
 //! A schedule repeats itself in everything but its times. Ids become references to earlier ones,
 //! numbers become differences, and each distinct string is stored once, which leaves the compressor
-//! long runs of the same few bytes. A block depends on no other, so a file reads as a stream.
+//! long runs of the same few bytes. A block takes only large byte strings from earlier ones, so a
+//! file reads as a stream.
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::blobs::{Shelf, Written};
 use super::codec::{self, Field, Sink, Source, take};
-use super::{Damage, NameId, Record, guess};
+use super::reals::Series;
+use super::{Damage, NameId, Record, audio, guess};
 
 /// The columns after those of the [`Field`]s.
 const NEW_IDS: usize = Field::Float as usize + 1;
@@ -15,7 +20,15 @@ const TEXT_CODES: usize = NEW_IDS + 1;
 const LENGTHS: usize = TEXT_CODES + 1;
 const TEXTS: usize = LENGTHS + 1;
 const BLOBS: usize = TEXTS + 1;
-const COLUMNS: usize = BLOBS + 1;
+const BLOB_CODES: usize = BLOBS + 1;
+const REAL_FORMS: usize = BLOB_CODES + 1;
+const SOUND: usize = REAL_FORMS + 1;
+const COLUMNS: usize = SOUND + 1;
+
+/// Where the bytes of a value are. The codes after these count the large ones stored before.
+const IN_BLOBS: u64 = 0;
+const IN_SOUND: u64 = 1;
+const REPEATED: u64 = 2;
 
 /// How many of the ids used last are referred to by their recency.
 const RECENT: usize = 16;
@@ -69,6 +82,7 @@ struct History {
     time: i64,
     context: u64,
     numbers: FxHashMap<u64, i64>,
+    reals: FxHashMap<u64, Series>,
     /// The run that each name is expected to make next.
     runs: FxHashMap<NameId, u64>,
 }
@@ -84,11 +98,15 @@ impl History {
         }
     }
 
+    fn series(&mut self) -> &mut Series {
+        self.reals.entry(self.context).or_default()
+    }
+
     /// The number that the next one of `field` is stored as a difference from.
     fn previous(&mut self, field: Field) -> Option<&mut i64> {
         match field {
             Field::Time => Some(&mut self.time),
-            Field::Int | Field::Float => Some(self.numbers.entry(self.context).or_default()),
+            Field::Int => Some(self.numbers.entry(self.context).or_default()),
             _ => None,
         }
     }
@@ -102,6 +120,7 @@ pub(super) struct Packer {
     texts: FxHashMap<String, u64>,
     /// The next run of each name that earlier blocks had more than once.
     earlier_runs: FxHashMap<NameId, u64>,
+    written: Written,
 }
 
 impl Packer {
@@ -152,11 +171,16 @@ impl Packer {
     /// Ends the block, and gives it in pieces: the columns' lengths, then each column.
     pub fn finish(&mut self) -> Vec<Vec<u8>> {
         let Self {
-            columns,
+            mut columns,
             history,
             mut earlier_runs,
+            written,
             ..
         } = std::mem::take(self);
+        self.written = written;
+        let pcm = std::mem::take(&mut columns[SOUND]);
+        put(&mut columns[SOUND], pcm.len() as u64 / 2);
+        audio::compress(&pcm, &mut columns[SOUND]);
         earlier_runs.extend(history.runs.into_iter().filter(|(_, run)| *run > 1));
         self.earlier_runs = earlier_runs;
         let mut lengths = Vec::new();
@@ -183,6 +207,10 @@ impl Sink for Packer {
             }
             ids.used(number, code == 0);
             code
+        } else if field == Field::Float {
+            let (form, step) = self.history.series().pack(f64::from_bits(number as u64));
+            put(&mut self.columns[REAL_FORMS], form.into());
+            zigzag(step)
         } else if let Some(previous) = self.history.previous(field) {
             zigzag(number.wrapping_sub(std::mem::replace(previous, number)))
         } else {
@@ -207,13 +235,30 @@ impl Sink for Packer {
         self.columns[BLOBS].extend(bytes);
     }
 
+    fn blob(&mut self, bytes: &[u8], is_sound: bool) {
+        if is_sound && bytes.len().is_multiple_of(2) {
+            put(&mut self.columns[BLOB_CODES], IN_SOUND);
+            put(&mut self.columns[LENGTHS], bytes.len() as u64);
+            self.columns[SOUND].extend(bytes);
+        } else if let Some(number) = self.written.earlier(bytes) {
+            put(&mut self.columns[BLOB_CODES], REPEATED + number);
+        } else {
+            put(&mut self.columns[BLOB_CODES], IN_BLOBS);
+            self.bytes(bytes);
+        }
+    }
+
     fn context(&mut self, context: u64) {
         self.history.context = context;
     }
 }
 
 /// Decodes a block, taking what its records occupy in memory out of `budget`.
-pub(super) fn unpack(mut block: &[u8], budget: &mut u64) -> Result<Vec<Record>, Damage> {
+pub(super) fn unpack(
+    mut block: &[u8],
+    budget: &mut u64,
+    shelf: &mut Shelf,
+) -> Result<Vec<Record>, Damage> {
     let lengths = (0..COLUMNS)
         .map(|_| get(&mut block))
         .collect::<Result<Vec<_>, _>>()?;
@@ -221,7 +266,12 @@ pub(super) fn unpack(mut block: &[u8], budget: &mut u64) -> Result<Vec<Record>, 
     for (column, length) in columns.iter_mut().zip(lengths) {
         *column = take(&mut block, length as usize)?;
     }
+    let samples = get(&mut columns[SOUND])? as usize;
+    spend(budget, samples.saturating_mul(2))?;
+    let pcm = audio::expand(columns[SOUND], samples)?;
+    columns[SOUND] = &pcm;
     let mut from = Unpacker {
+        shelf,
         columns,
         history: History::default(),
         texts: Vec::new(),
@@ -241,6 +291,7 @@ struct Unpacker<'a> {
     history: History,
     texts: Vec<&'a str>,
     budget: &'a mut u64,
+    shelf: &'a mut Shelf,
 }
 
 impl<'a> Unpacker<'a> {
@@ -280,7 +331,8 @@ impl<'a> Unpacker<'a> {
     }
 }
 
-const DANGLING: Damage = Damage::Malformed("a record refers to something that it does not hold");
+pub(super) const DANGLING: Damage =
+    Damage::Malformed("a record refers to something that it does not hold");
 
 impl Source for Unpacker<'_> {
     fn number(&mut self, field: Field) -> Result<i64, Damage> {
@@ -297,6 +349,13 @@ impl Source for Unpacker<'_> {
             };
             ids.used(id, stored == 0);
             Ok(id)
+        } else if field == Field::Float {
+            let form = get(&mut self.columns[REAL_FORMS])? as u8;
+            Ok(self
+                .history
+                .series()
+                .unpack(form, unzigzag(stored))
+                .to_bits() as i64)
         } else if let Some(previous) = self.history.previous(field) {
             *previous = previous.wrapping_add(unzigzag(stored));
             Ok(*previous)
@@ -323,6 +382,20 @@ impl Source for Unpacker<'_> {
         let bytes = self.slice(BLOBS)?;
         self.charge(bytes.len())?;
         Ok(bytes.to_vec())
+    }
+
+    fn blob(&mut self) -> Result<Arc<[u8]>, Damage> {
+        let column = match get(&mut self.columns[BLOB_CODES])? {
+            IN_BLOBS => BLOBS,
+            IN_SOUND => SOUND,
+            code => return self.shelf.repeat(code - REPEATED),
+        };
+        let blob: Arc<[u8]> = self.slice(column)?.into();
+        self.charge(blob.len())?;
+        if column == BLOBS {
+            self.shelf.keep(&blob);
+        }
+        Ok(blob)
     }
 
     fn context(&mut self, context: u64) {

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::{Serialize, de::DeserializeOwned};
 use tempfile::NamedTempFile;
 
+use super::blobs::Shelf;
 use super::columns::{self, Packer};
 use super::{Action, Damage, Digest, Ending, Header, Life, Record, Summary, Trace, TraceError};
 
@@ -169,6 +170,7 @@ pub struct Reader {
     path: PathBuf,
     input: BufReader<File>,
     budget: u64,
+    shelf: Shelf,
     in_life: bool,
     /// Where the chunk of the summary starts.
     end: u64,
@@ -191,6 +193,7 @@ impl Reader {
             path: path.to_owned(),
             input: BufReader::new(file),
             budget: BASE_BUDGET + size.saturating_mul(EXPANSION),
+            shelf: Shelf::default(),
             in_life: false,
             end: 0,
             header: Header::default(),
@@ -233,8 +236,13 @@ impl Reader {
         let (kind, bytes) = self.chunk()?;
         let item = match (kind, self.in_life) {
             (ATTACHMENT, false) => Ok(Item::Attachment(bytes)),
-            (BEGIN, false) => parse(&bytes).map(Item::Begin),
-            (RECORDS, true) => columns::unpack(&bytes, &mut self.budget).map(Item::Records),
+            (BEGIN, false) => {
+                self.shelf.begin_life();
+                parse(&bytes).map(Item::Begin)
+            }
+            (RECORDS, true) => {
+                columns::unpack(&bytes, &mut self.budget, &mut self.shelf).map(Item::Records)
+            }
             (END, true) => parse(&bytes).map(Item::End),
             _ => Err(MISPLACED),
         };

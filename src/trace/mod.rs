@@ -4,6 +4,9 @@
 //! [`Record`]s that the runtime logged, so a derived trace is an edited list of records.
 
 mod action;
+mod audio;
+mod blobs;
+mod channels;
 mod codec;
 mod columns;
 mod crash;
@@ -15,12 +18,15 @@ mod index;
 pub mod log;
 mod model;
 mod plan;
+mod reals;
 mod record;
 mod summary;
 mod value;
 
 #[cfg(test)]
 pub(crate) mod sample;
+#[cfg(test)]
+mod stream_tests;
 #[cfg(test)]
 mod tests;
 

@@ -75,6 +75,9 @@ pub struct Header {
     pub sites: Vec<Site>,
     /// What the app does that was not recorded.
     pub uncovered: Vec<String>,
+    /// The channels that were switched off.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub without: Vec<String>,
 }
 
 /// Names an original APK, or a set of splits.
@@ -201,6 +204,8 @@ pub enum Ending {
     Died,
     /// The runtime stopped answering, and the host ended the process.
     Hung,
+    /// The disk was full or the log reached its limit, and the rest was not recorded.
+    Cut,
     /// The app needed something that the simulator lacks.
     Limit(String),
     /// The life had not ended when the file was written. The rest of it is in this journal.
@@ -211,6 +216,7 @@ impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Finished => f.write_str("ended without a crash"),
+            Self::Cut => f.write_str("ran on after its log had no more room"),
             Self::Exited(status) => write!(f, "exited with status {status}"),
             Self::Died | Self::Open(_) => f.write_str("was cut off"),
             Self::Hung => f.write_str("stopped responding"),
@@ -233,7 +239,7 @@ impl Outcome {
     pub fn is_cut(&self) -> bool {
         matches!(
             self,
-            Self::Ended(Ending::Died | Ending::Hung | Ending::Open(_))
+            Self::Ended(Ending::Died | Ending::Hung | Ending::Cut | Ending::Open(_))
         )
     }
 }

@@ -30,6 +30,8 @@ pub struct Launch {
     pub socket: String,
     /// What a client of that socket must present.
     pub token: String,
+    /// The megabytes after which the log stops; 0 for as many as the runtime allows.
+    pub limit_mb: u32,
 }
 
 /// A trace to follow.
@@ -53,6 +55,7 @@ impl Plan<'_> {
         index: usize,
         socket: &str,
         token: &str,
+        limit_mb: u32,
         continues: bool,
         has_site: impl Fn(SiteId) -> bool,
     ) -> Vec<u8> {
@@ -68,6 +71,7 @@ impl Plan<'_> {
             realtime: self.realtime,
             socket: socket.into(),
             token: token.into(),
+            limit_mb,
         };
         let launch = Record::Launch(Box::new(launch));
         let records = life.iter().flat_map(|life| &life.records);

@@ -89,6 +89,7 @@ coded! {
         RuntimeFault = "runtime fault",
         NotEncodable = "value not encodable",
         OutOfOrder = "ran out of its recorded order",
+        CutShort = "the recording stopped early",
     }
 }
 

@@ -15,7 +15,7 @@ fn value() -> impl Strategy<Value = Value> {
         any::<i64>().prop_map(Value::Int),
         any::<u64>().prop_map(|bits| Value::Float(f64::from_bits(bits))),
         ".{0,6}".prop_map(Value::Text),
-        any::<Vec<u8>>().prop_map(Value::Bytes),
+        any::<Vec<u8>>().prop_map(|bytes| Value::Bytes(bytes.into())),
     ];
     leaf.prop_recursive(3, 12, 4, |inner| {
         let fields = prop::collection::vec(("[a-c]", inner.clone()), 0..4);
@@ -188,7 +188,7 @@ proptest! {
         let mut block = packer.finish().concat();
         for (at, byte) in edits.into_iter().take(4) {
             *at.get_mut(&mut block) = byte;
-            let _ = columns::unpack(&block, &mut (1 << 20));
+            let _ = columns::unpack(&block, &mut (1 << 20), &mut Default::default());
         }
     }
 }
@@ -238,7 +238,7 @@ fn the_summary_is_read_without_the_records() {
 #[test]
 fn a_long_life_is_read_in_blocks() {
     let records: Vec<_> = (0..5)
-        .map(|n| holding(Value::Bytes(vec![n; 3 << 20])))
+        .map(|n| holding(Value::Bytes(vec![n; 3 << 20].into())))
         .collect();
     let file = tempfile::NamedTempFile::new().unwrap();
     sample::trace(std::slice::from_ref(&records))
@@ -288,7 +288,7 @@ fn ids_that_the_runtime_derived_take_no_space() {
             },
         ]);
         if number == 1500 {
-            records.push(holding(Value::Bytes(vec![0; 4 << 20])));
+            records.push(holding(Value::Bytes(vec![0; 4 << 20].into())));
         }
     }
     let trace = sample::trace(&[records]);
@@ -373,7 +373,7 @@ fn only_a_guided_plan_offers_names_whose_site_is_gone() {
             mode,
             realtime: false,
         };
-        log::decode(&plan.encode(0, "socket", "token", false, |site| site == SiteId(1)))
+        log::decode(&plan.encode(0, "socket", "token", 0, false, |site| site == SiteId(1)))
             .unwrap()
             .split_off(4)
     };

@@ -1,6 +1,7 @@
 //! What a site returned, or a task was given: plain data that needs no Java to decode.
 
 use std::fmt;
+use std::sync::Arc;
 
 /// A recorded value.
 #[derive(Clone, Debug, Default)]
@@ -16,8 +17,8 @@ pub enum Value {
     Float(f64),
     /// A string.
     Text(String),
-    /// A byte array.
-    Bytes(Vec<u8>),
+    /// A byte array. Equal frames or bodies may share one.
+    Bytes(Arc<[u8]>),
     /// An array or collection.
     List(Vec<Value>),
     /// A type name and its fields, in order.

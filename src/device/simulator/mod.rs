@@ -18,6 +18,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use self::cache::Cache;
@@ -347,6 +348,19 @@ impl Device for Simulator {
     fn set_sensor(&mut self, sensor: Sensor, values: &[f32]) -> Result<()> {
         let fields = json!({"type": sensor.0, "values": values});
         self.set(format!("sensor {}", sensor.0), "sensor", fields)
+    }
+
+    fn feed_microphone(&mut self, sound: &super::Sound) -> Result<()> {
+        let pcm = Vec::from_iter(sound.samples.iter().flat_map(|it| it.to_le_bytes()));
+        let fields = json!({"rate": sound.rate, "pcm": BASE64_STANDARD.encode(pcm)});
+        self.revive()?;
+        self.act("microphone", fields).map(drop)
+    }
+
+    fn feed_camera(&mut self, scene: &super::Scene) -> Result<()> {
+        let images = Vec::from_iter(scene.images.iter().map(|it| BASE64_STANDARD.encode(it)));
+        let fields = json!({"images": images, "hold": scene.hold.as_millis() as u64});
+        self.set("camera".into(), "camera", fields)
     }
 
     fn send_broadcast(&mut self, broadcast: &Broadcast) -> Result<()> {

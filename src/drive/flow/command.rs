@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::error::Place;
 use super::selector::Selector;
 use crate::device::{Key, Location, Sensor};
+use crate::drive::feed::Feed;
 use crate::drive::gesture::Point;
 use crate::drive::permissions::Permissions;
 use crate::session::Bounds;
@@ -68,6 +69,7 @@ pub(super) enum Command {
     },
     SetLocation(Location),
     SetSensor(Sensor, Vec<f32>),
+    Feed(Feed),
     Screenshot(String),
     Wait(Duration),
     /// Does nothing but let the app come to rest.

@@ -6,6 +6,7 @@ mod load;
 mod parse;
 mod perform;
 mod selector;
+mod signals;
 mod yaml;
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::command::{Command, Condition, Direction, Heading, Spot, Step};
 use super::load::{Loader, beside, read_bytes};
 use super::selector::Selector;
+use super::signals;
 use super::yaml::{Content, Fields, Result, Yaml};
 use crate::device::{Key, Location, Sensor};
 use crate::drive::permissions::Permissions;
@@ -18,7 +19,7 @@ const MAX_PUSHED: u64 = 64 << 20;
 
 /// Each command, and the key that a bare value after it stands for.
 #[rustfmt::skip]
-const COMMANDS: [(&str, &str); 39] = [
+const COMMANDS: [(&str, &str); 41] = [
     ("launchApp", "appId"), ("stopApp", "appId"), ("killApp", "appId"), ("clearState", "appId"),
     ("setPermissions", ""), ("tapOn", "text"), ("doubleTapOn", "text"), ("longPressOn", "text"),
     ("swipe", ""), ("scroll", ""), ("scrollUntilVisible", ""), ("assertVisible", "text"),
@@ -30,15 +31,16 @@ const COMMANDS: [(&str, &str); 39] = [
     ("setLocation", ""), ("takeScreenshot", "path"), ("runFlow", "file"), ("repeat", ""),
     ("retry", ""), ("clearKeychain", ""), ("wait", "ms"), ("setSensor", ""),
     ("sendBroadcast", "action"), ("pushFile", ""), ("inputRandomPersonName", ""),
+    ("feed", ""), ("travel", ""),
 ];
 
 #[rustfmt::skip]
-const UNSUPPORTED: [&str; 23] = [
+const UNSUPPORTED: [&str; 21] = [
     "action", "addMedia", "assertDarkMode", "assertLightMode", "assertNoDefectsWithAI",
-    "assertScreenshot", "assertTrue", "assertWithAI", "evalScript", "extractTextWithAI", "feed",
+    "assertScreenshot", "assertTrue", "assertWithAI", "evalScript", "extractTextWithAI",
     "inputRandomCityName", "inputRandomColorName", "inputRandomCountryName", "openBrowser",
     "runScript", "setAirplaneMode", "setDarkMode", "startRecording", "stopRecording",
-    "toggleAirplaneMode", "toggleDarkMode", "travel",
+    "toggleAirplaneMode", "toggleDarkMode",
 ];
 
 /// Maestro's names for keys, with their `KeyEvent` codes.
@@ -241,6 +243,8 @@ impl Loader {
                     .map(|value| Ok(value.number()? as f32));
                 Command::SetSensor(sensor, values.collect::<Result<_>>()?)
             }
+            "feed" => Command::Feed(signals::feed(fields)?),
+            "travel" => Command::Feed(signals::travel(fields)?),
             "sendBroadcast" => Command::Act(broadcast(fields)?),
             "pushFile" => push_file(fields)?,
             // `clearKeychain` concerns iOS only, in Maestro too.

@@ -162,6 +162,7 @@ impl Performer<'_, '_> {
                 .input(|device| (0..*count).try_for_each(|_| device.press(Key::DELETE)))?,
             Command::Press(key) => self.app.input(|device| device.press(*key))?,
             Command::Act(action) => self.app.act(action.clone())?,
+            Command::Feed(feed) => feed.play(self.app)?,
             Command::SetSensor(sensor, values) => self
                 .app
                 .input(|device| device.set_sensor(*sensor, values))?,
@@ -191,6 +192,9 @@ impl Performer<'_, '_> {
             Command::SetPermissions(permissions) => permissions.apply(self.app)?,
             Command::SetClipboard(text) => self.copied.clone_from(text),
             Command::Push { to, content } => self.app.push_file(to, content)?,
+            Command::Feed(feed) if feed.is_background() => {
+                return feed.play(self.app).map(|()| true);
+            }
             Command::SetLocation(location) => {
                 self.app.input(|device| device.set_location(location))?
             }

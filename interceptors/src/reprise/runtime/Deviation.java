@@ -10,5 +10,6 @@ enum Deviation {
   SKIPPED,
   RUNTIME_FAULT,
   NOT_ENCODABLE,
-  OUT_OF_ORDER
+  OUT_OF_ORDER,
+  CUT_SHORT
 }

@@ -1,18 +1,22 @@
 package reprise.runtime;
 
+import android.graphics.Bitmap;
+import android.hardware.Sensor;
+import android.hardware.SensorEvent;
+import android.hardware.TriggerEvent;
 import android.location.Location;
+import android.media.Image;
 import android.os.Bundle;
 import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.TreeSet;
-import java.util.UUID;
 
 /**
  * Turns the objects that cross a site into values, and back.
  *
- * <p>Only listed types are rebuilt, each through its public API. A plan may come from a stranger,
- * so it never chooses a class to deserialise.
+ * <p>A plan may come from a stranger. So no form holds a Java serialisation or the bytes of a
+ * parcel, which can contain one, and rebuilding an object calls none of its own code.
  */
 final class Forms {
   /** The object is of a type that has no form. */
@@ -24,20 +28,29 @@ final class Forms {
     }
   }
 
-  private static final Class<?>[] ELEMENTS = {
-    boolean.class,
-    char.class,
-    short.class,
-    int.class,
-    long.class,
-    float.class,
-    double.class,
-    String.class
-  };
+  /** A level takes up to three of the 64 by which a log's values may nest. */
+  private static final int DEEPEST = 18;
 
   private Forms() {}
 
   static Object toValue(Object object) throws Unknown {
+    try {
+      return toValue(object, 0);
+    } catch (RuntimeException | LinkageError unreadable) {
+      throw new Unknown(object.getClass().getName() + " that cannot be read (" + unreadable + ")");
+    }
+  }
+
+  static List<Object> toValues(Object array) throws Unknown {
+    List<Object> values = new ArrayList<>();
+    for (int i = 0; i < Array.getLength(array); i++) {
+      values.add(toValue(Array.get(array, i)));
+    }
+    return values;
+  }
+
+  /** As {@link #toValue(Object)}, for a part of an object that lies this deep. */
+  static Object toValue(Object object, int depth) throws Unknown {
     if (object == null
         || object instanceof Boolean
         || object instanceof Long
@@ -57,37 +70,54 @@ final class Forms {
     if (object instanceof Character) {
       return new Struct("Character").with("value", (int) (Character) object);
     }
-    if (object instanceof CharSequence) {
-      return object.toString();
+    if (depth > DEEPEST) {
+      throw new Unknown(object.getClass().getName() + " that contains itself or is nested deeply");
     }
-    if (object instanceof List) {
-      return toValues(((List<?>) object).toArray());
+    Object value = platformValue(object, depth + 1);
+    value = value != null ? value : TextForms.toValue(object);
+    value = value != null ? value : PlainData.toValue(object, depth + 1);
+    value = value != null ? value : Containers.toValue(object, depth + 1);
+    if (value == null) {
+      throw new Unknown(object.getClass().getName());
     }
-    if (object instanceof Bundle) {
-      return fromBundle((Bundle) object);
-    }
-    if (object instanceof Location) {
-      return Locations.toValue((Location) object);
-    }
-    if (object instanceof UUID
-        || object instanceof Thread.State
-        || isTime(object.getClass().getName())) {
-      return new Struct(object.getClass().getName()).with("text", object.toString());
-    }
-    for (Class<?> element : ELEMENTS) {
-      if (object.getClass().getComponentType() == element) {
-        return new Struct("array").with("of", element.getName()).with("items", toValues(object));
-      }
-    }
-    throw new Unknown(object.getClass().getName());
+    return value;
   }
 
-  static List<Object> toValues(Object array) throws Unknown {
-    List<Object> values = new ArrayList<>();
-    for (int i = 0; i < Array.getLength(array); i++) {
-      values.add(toValue(Array.get(array, i)));
+  /** Null unless the object is of a class that has a form of its own. */
+  @SuppressWarnings("deprecation")
+  private static Object platformValue(Object object, int depth) throws Unknown {
+    if (object instanceof SensorEvent) {
+      return Sensors.toValue((SensorEvent) object);
     }
-    return values;
+    if (object instanceof TriggerEvent) {
+      return Sensors.toValue((TriggerEvent) object);
+    }
+    if (object instanceof Sensor) {
+      return Sensors.toValue((Sensor) object, depth);
+    }
+    if (object instanceof Location) {
+      return Locations.toValue((Location) object, depth);
+    }
+    if (object instanceof Image) {
+      return RecordedImage.toValue((Image) object);
+    }
+    if (object instanceof android.hardware.Camera) {
+      return new Struct(Cameras.CAMERA);
+    }
+    if (object instanceof android.hardware.Camera.Parameters) {
+      return new Struct(Cameras.PARAMETERS)
+          .with("text", ((android.hardware.Camera.Parameters) object).flatten());
+    }
+    if (object instanceof Bundle) {
+      return Containers.fromBundle((Bundle) object, depth);
+    }
+    if (object instanceof Bitmap) {
+      return fromBitmap((Bitmap) object);
+    }
+    if (object instanceof Throwable) {
+      return Failures.toValue((Throwable) object, depth);
+    }
+    return null;
   }
 
   static Object toObject(Object value) {
@@ -116,85 +146,62 @@ final class Forms {
         return struct.number("value").byteValue();
       case "Character":
         return (char) struct.integer("value");
-      case "array":
-        return toArray(struct.text("of"), (List<?>) toObject(struct.get("items")));
-      case "Bundle":
-        return toBundle(struct);
+      case Sensors.EVENT:
+        return Sensors.toEvent(struct);
+      case Sensors.TRIGGER:
+        return Sensors.toTrigger(struct);
+      case Sensors.SENSOR:
+        return Sensors.toSensor(struct);
       case Locations.TYPE:
         return Locations.toLocation(struct);
-      case "java.util.UUID":
-        return UUID.fromString(struct.text("text"));
-      case "java.lang.Thread$State":
-        return Thread.State.valueOf(struct.text("text"));
+      case RecordedImage.TYPE:
+        return new RecordedImage(struct);
+      case Cameras.CAMERA:
+        return Cameras.standIn();
+      case Cameras.PARAMETERS:
+        return Cameras.toParameters(struct.text("text"));
+      case "Bitmap":
+        return toBitmap(struct);
+      case Failures.TYPE:
+        return Failures.toThrowable(struct);
+      case PlainData.OBJECT:
+      case PlainData.CONSTANT:
+        return PlainData.toObject(struct);
       default:
-        return toTime(struct);
+        Object container = Containers.toObject(struct);
+        return container != null ? container : TextForms.toObject(struct);
     }
   }
 
-  private static Object toArray(String of, List<?> items) {
-    for (Class<?> element : ELEMENTS) {
-      if (element.getName().equals(of)) {
-        Object array = Array.newInstance(element, items.size());
-        for (int i = 0; i < items.size(); i++) {
-          Array.set(array, i, items.get(i));
-        }
-        return array;
-      }
-    }
-    throw new IllegalArgumentException("the plan holds an array of " + of);
+  private static Struct fromBitmap(Bitmap bitmap) {
+    Bitmap copy = bitmap.copy(Bitmap.Config.ARGB_8888, false);
+    ByteBuffer pixels = ByteBuffer.allocate(copy.getByteCount());
+    copy.copyPixelsToBuffer(pixels);
+    copy.recycle();
+    Struct struct = new Struct("Bitmap").with("width", bitmap.getWidth());
+    struct.with("height", bitmap.getHeight()).with("density", bitmap.getDensity());
+    return struct.with("pixels", pixels.array());
   }
 
-  /** Reading a bundle unparcels it, so a copy is read. */
-  @SuppressWarnings("deprecation")
-  private static Struct fromBundle(Bundle original) throws Unknown {
-    Bundle bundle = new Bundle(original);
-    Struct struct = new Struct("Bundle");
-    for (String key : new TreeSet<>(bundle.keySet())) {
-      struct.with(key, toValue(bundle.get(key)));
+  private static Bitmap toBitmap(Struct struct) {
+    int width = struct.integer("width");
+    int height = struct.integer("height");
+    byte[] pixels = (byte[]) struct.get("pixels");
+    if (4L * width * height != pixels.length) {
+      throw new IllegalArgumentException("the plan holds a bitmap without its pixels");
     }
-    return struct;
+    Bitmap bitmap = Bitmap.createBitmap(width, height, Bitmap.Config.ARGB_8888);
+    bitmap.copyPixelsFromBuffer(ByteBuffer.wrap(pixels));
+    bitmap.setDensity(struct.integer("density"));
+    return bitmap;
   }
 
-  private static Bundle toBundle(Struct struct) {
-    Bundle bundle = new Bundle();
-    for (String key : struct.fields.keySet()) {
-      Object object = toObject(struct.get(key));
-      // A bundle is a map that remembers nothing of which put method was used.
-      if (object instanceof android.os.Parcelable) {
-        bundle.putParcelable(key, (android.os.Parcelable) object);
-      } else {
-        bundle.putSerializable(key, (java.io.Serializable) object);
-      }
-    }
-    return bundle;
-  }
-
-  private static boolean isTime(String type) {
-    return type.startsWith("java.time.");
-  }
-
-  /** By reflection, since java.time is newer than API 21. */
-  private static Object toTime(Struct struct) {
-    if (!isTime(struct.type)) {
-      throw new IllegalArgumentException("the plan holds a value of type " + struct.type);
-    }
+  /** The class that a plan names, without running its initialiser. */
+  static Class<?> named(String name) {
     try {
-      Class<?> type = Class.forName(struct.type);
-      return type.getMethod("parse", CharSequence.class).invoke(null, struct.text("text"));
-    } catch (ReflectiveOperationException failure) {
-      throw new IllegalArgumentException("cannot rebuild a " + struct.type, failure);
-    }
-  }
-
-  /** The recorded exception, made through its constructor that takes a message. */
-  static Throwable toThrowable(Struct struct) {
-    try {
-      Class<? extends Throwable> type =
-          Class.forName(struct.text("class"), false, Forms.class.getClassLoader())
-              .asSubclass(Throwable.class);
-      return type.getConstructor(String.class).newInstance(struct.text("message"));
-    } catch (ReflectiveOperationException failure) {
-      throw new IllegalArgumentException("cannot rebuild a " + struct.text("class"), failure);
+      return Class.forName(name, false, Forms.class.getClassLoader());
+    } catch (ClassNotFoundException | LinkageError absent) {
+      throw new IllegalArgumentException("the plan holds a " + name + ", which is unknown here");
     }
   }
 }

@@ -278,6 +278,63 @@ final class Hidden {
     return (int) ((Long) call(method(node.getClass(), "getChildId", 1), node, index) >> 32);
   }
 
+  /** ActivityThread.currentApplication: all levels. */
+  static android.app.Application application() {
+    Class<?> type = type("android.app.ActivityThread");
+    return (android.app.Application) call(method(type, "currentApplication", 0), null);
+  }
+
+  /** Unsafe.allocateInstance: all levels. No constructor runs. */
+  static <T> T allocate(Class<T> type) {
+    Class<?> unsafe = type("sun.misc.Unsafe");
+    Object instance = read(field(unsafe, "theUnsafe"), null);
+    return type.cast(call(method(unsafe, "allocateInstance", 1), instance, type));
+  }
+
+  /** Throwable.detailMessage: all levels. It is what {@code getMessage} may have added to. */
+  static String detailOf(Throwable failure) {
+    return (String) read(field(Throwable.class, "detailMessage"), failure);
+  }
+
+  /** Throwable's detailMessage, cause, stackTrace and suppressedExceptions: all levels. */
+  static Throwable throwable(
+      Class<? extends Throwable> type, String detail, Throwable cause, StackTraceElement[] frames) {
+    Throwable failure = allocate(type);
+    write(field(Throwable.class, "detailMessage"), failure, detail);
+    write(field(Throwable.class, "cause"), failure, cause == null ? failure : cause);
+    write(field(Throwable.class, "stackTrace"), failure, frames);
+    write(field(Throwable.class, "suppressedExceptions"), failure, new ArrayList<>());
+    return failure;
+  }
+
+  /** The constructors SensorEvent(int) and TriggerEvent(int): all levels. */
+  static <T> T sized(Class<T> event, int values) {
+    try {
+      java.lang.reflect.Constructor<T> constructor = event.getDeclaredConstructor(int.class);
+      constructor.setAccessible(true);
+      return constructor.newInstance(values);
+    } catch (ReflectiveOperationException denied) {
+      throw new Missing(event.getName() + "(int)");
+    }
+  }
+
+  /** Location.setIsFromMockProvider: all levels. */
+  static void markAsMock(android.location.Location fix) {
+    call(method(android.location.Location.class, "setIsFromMockProvider", 1), fix, true);
+  }
+
+  /** Camera.openUninitialized: all levels. */
+  @SuppressWarnings("deprecation")
+  static android.hardware.Camera unopenedCamera() {
+    return android.hardware.Camera.openUninitialized();
+  }
+
+  /** Camera.getEmptyParameters: all levels. */
+  @SuppressWarnings("deprecation")
+  static android.hardware.Camera.Parameters emptyCameraParameters() {
+    return android.hardware.Camera.getEmptyParameters();
+  }
+
   /** Calls a method, and lets whatever it throws go on as it is. */
   static Object call(Method method, Object target, Object... args) {
     try {
@@ -299,7 +356,7 @@ final class Hidden {
   }
 
   @SuppressWarnings("unchecked")
-  private static <T extends Throwable> T rethrow(Throwable failure) throws T {
+  static <T extends Throwable> T rethrow(Throwable failure) throws T {
     throw (T) failure;
   }
 
@@ -328,7 +385,7 @@ final class Hidden {
     return field;
   }
 
-  private static Object read(Field field, Object target) {
+  static Object read(Field field, Object target) {
     try {
       return field.get(target);
     } catch (IllegalAccessException denied) {
@@ -337,10 +394,14 @@ final class Hidden {
   }
 
   private static void set(Object target, String name, Object value) {
+    write(required(target, name), target, value);
+  }
+
+  static void write(Field field, Object target, Object value) {
     try {
-      required(target, name).set(target, value);
+      field.set(target, value);
     } catch (IllegalAccessException denied) {
-      throw new Missing(name);
+      throw new Missing(field.toString());
     }
   }
 

@@ -93,6 +93,10 @@ public final class Hooks {
   public static void leave(int token) {
     if (token == Jobs.TASK) {
       Schedule.end(Strand.current());
+    } else if (token == Jobs.MUTED) {
+      Strand.current().muted--;
+    } else if (token == Upcalls.NESTED) {
+      Upcalls.leaveNested();
     }
   }
 }

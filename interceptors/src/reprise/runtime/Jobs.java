@@ -15,6 +15,7 @@ public final class Jobs {
 
   static final int INLINE = 0;
   static final int TASK = 1;
+  static final int MUTED = 2;
 
   private static final ConcurrentHashMap<Integer, Name> BY_SITE = new ConcurrentHashMap<>();
   private static final ConcurrentLinkedQueue<Name> UNEXPECTED = new ConcurrentLinkedQueue<>();
@@ -40,6 +41,11 @@ public final class Jobs {
     }
     if (kind == Kind.JOB) {
       name = Names.of(work);
+      if (name == Name.UNORDERED && outer == null) {
+        // Work that a downcall started, which a replay does not have.
+        strand.muted++;
+        return MUTED;
+      }
       if (name == Name.UNORDERED || (outer != null && (name == null || name == outer.name))) {
         return INLINE;
       }

@@ -5,12 +5,13 @@ import android.os.Build;
 import android.os.Bundle;
 
 /** The form of a location. A field that the fix lacks is left out. */
+@SuppressWarnings("deprecation")
 final class Locations {
   static final String TYPE = "Location";
 
   private Locations() {}
 
-  static Struct toValue(Location fix) throws Forms.Unknown {
+  static Struct toValue(Location fix, int depth) throws Forms.Unknown {
     Struct struct = new Struct(TYPE).with("provider", fix.getProvider());
     struct.with("latitude", fix.getLatitude()).with("longitude", fix.getLongitude());
     struct.with("time", fix.getTime()).with("elapsed", fix.getElapsedRealtimeNanos());
@@ -23,7 +24,19 @@ final class Locations {
       put(struct, "speedAccuracy", fix.hasSpeedAccuracy(), fix.getSpeedAccuracyMetersPerSecond());
       put(struct, "bearingAccuracy", fix.hasBearingAccuracy(), fix.getBearingAccuracyDegrees());
     }
-    return fix.getExtras() == null ? struct : struct.with("extras", Forms.toValue(fix.getExtras()));
+    if (Build.VERSION.SDK_INT >= 34) {
+      put(
+          struct,
+          "seaAltitude",
+          fix.hasMslAltitude(),
+          fix.hasMslAltitude() ? fix.getMslAltitudeMeters() : 0);
+    }
+    if (fix.isFromMockProvider()) {
+      struct.with("mock", true);
+    }
+    return fix.getExtras() == null
+        ? struct
+        : struct.with("extras", Forms.toValue(fix.getExtras(), depth));
   }
 
   private static void put(Struct struct, String key, boolean present, double value) {
@@ -61,6 +74,12 @@ final class Locations {
       if (struct.get("bearingAccuracy") != null) {
         fix.setBearingAccuracyDegrees(struct.real("bearingAccuracy"));
       }
+    }
+    if (Build.VERSION.SDK_INT >= 34 && struct.get("seaAltitude") != null) {
+      fix.setMslAltitudeMeters(struct.number("seaAltitude").doubleValue());
+    }
+    if (struct.get("mock") != null) {
+      Hidden.markAsMock(fix);
     }
     return fix;
   }

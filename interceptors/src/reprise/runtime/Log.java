@@ -18,6 +18,7 @@ final class Log {
   private static final Encoder ENCODER = new Encoder();
   private static LogFile file;
   private static long appended;
+  private static boolean full;
 
   private Log() {}
 
@@ -27,6 +28,12 @@ final class Log {
     ENCODER.reset(Tag.DEVICE).text(Build.FINGERPRINT).i32(Build.VERSION.SDK_INT);
     ENCODER.i32(display.widthPixels).i32(display.heightPixels).i32(display.densityDpi);
     append(ENCODER.text(Locale.getDefault().toLanguageTag()).text(TimeZone.getDefault().getID()));
+  }
+
+  static synchronized void limit(int megabytes) {
+    if (megabytes > 0) {
+      file.limit = Math.min(file.limit, (long) megabytes << 20);
+    }
   }
 
   static synchronized void file(String path, byte[] chunk, int length) {
@@ -109,12 +116,16 @@ final class Log {
   }
 
   private static long append(Encoder record) {
-    if (file != null) {
+    if (file != null && full) {
+      file.appendIfRoom(record.buffer.array(), record.buffer.position());
+    } else if (file != null) {
       try {
         file.append(record.buffer.array(), record.buffer.position());
-      } catch (IOException full) {
-        file = null;
-        Session.abandon("the recording stopped: " + full.getMessage());
+      } catch (IOException noRoom) {
+        full = true;
+        deviation(Deviation.CUT_SHORT, 0, String.valueOf(noRoom.getMessage()));
+        Schedule.cut();
+        Session.abandon("the recording stopped: " + noRoom.getMessage());
       }
     }
     return ++appended;

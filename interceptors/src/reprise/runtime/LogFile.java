@@ -18,7 +18,15 @@ final class LogFile {
   static final int MAGIC = 0x474c5052;
   static final int VERSION = 1;
   private static final int WINDOW = 256 << 10;
-  private static final long LIMIT = Integer.MAX_VALUE;
+  private static final int LARGEST_WINDOW = 8 << 20;
+
+  /** Kept free at the end of each window, for the records that say where and why the log ends. */
+  private static final int RESERVE = 16 << 10;
+
+  private static final byte[] ZEROS = new byte[64 << 10];
+
+  /** The most bytes that the log may take. A plan is mapped whole, so none can be longer. */
+  long limit = Integer.MAX_VALUE;
 
   private final File path;
   private final CRC32 checksum = new CRC32();
@@ -36,8 +44,20 @@ final class LogFile {
 
   /** The length is written last, so a record that was cut short reads as the end of the log. */
   void append(byte[] payload, int length) throws IOException {
+    long end = windowStart + window.position();
+    if (end + length + 8 + RESERVE > limit) {
+      throw new IOException("its log reached the limit of " + (limit + 1 >> 20) + " MB");
+    }
+    if (window.remaining() < length + 8 + RESERVE) {
+      map(end, length + 8 + (int) Math.max(WINDOW, Math.min(end / 8, LARGEST_WINDOW)));
+    }
+    appendIfRoom(payload, length);
+  }
+
+  /** Never grows the file, and may use the reserve. */
+  void appendIfRoom(byte[] payload, int length) {
     if (window.remaining() < length + 8) {
-      map(windowStart + window.position(), length + 8 + WINDOW);
+      return;
     }
     checksum.reset();
     checksum.update(payload, 0, length);
@@ -48,13 +68,12 @@ final class LogFile {
 
   /** An interrupt closes a channel, so each window has its own and the flag is set aside. */
   private void map(long start, int size) throws IOException {
-    if (start + size > LIMIT) {
-      throw new IOException("the log has reached its limit of 2 GB");
-    }
     boolean interrupted = Thread.interrupted();
     try (RandomAccessFile file = new RandomAccessFile(path, "rw")) {
       file.seek(start);
-      file.write(new byte[size]);
+      for (int left = size; left > 0; left -= ZEROS.length) {
+        file.write(ZEROS, 0, Math.min(left, ZEROS.length));
+      }
       window = file.getChannel().map(FileChannel.MapMode.READ_WRITE, start, size);
       window.order(ByteOrder.LITTLE_ENDIAN);
       windowStart = start;

@@ -34,13 +34,13 @@ final class PlanReader {
     for (int length; in.remaining() >= 8 && (length = in.getInt()) > 0; ) {
       int start = in.position() + 4;
       in.position(start);
-      reader.readRecord(in);
+      reader.readRecord(in, length);
       in.position(start + length);
     }
     return reader.finish();
   }
 
-  private void readRecord(ByteBuffer in) throws IOException {
+  private void readRecord(ByteBuffer in, int length) throws IOException {
     int tag = in.get();
     switch (tag) {
       case Tag.LAUNCH:
@@ -48,6 +48,7 @@ final class PlanReader {
         plan.realtime = in.get() != 0 || !plan.mode.followsSchedule();
         plan.socket = Decoder.text(in);
         plan.token = Decoder.text(in);
+        Log.limit(in.getInt());
         if (plan.mode != Mode.RECORD) {
           data.setAside();
         }
@@ -73,7 +74,7 @@ final class PlanReader {
         }
         break;
       case Tag.VALUE:
-        script(in.getLong()).putValue(in.getInt(), in.getInt(), Decoder.value(in));
+        script(in.getLong()).putValue(in.getInt(), in.getInt(), Deferred.ifLarge(in, length));
         break;
       case Tag.CONTINUE:
         plan.continues = true;
@@ -101,7 +102,7 @@ final class PlanReader {
       step.looper = in.getLong();
       step.cause = in.getLong();
       step.time = in.getLong();
-      step.payload = Decoder.value(in);
+      step.payload = step.kind == Kind.UPCALL ? Deferred.always(in) : Decoder.value(in);
       step.script.start = step;
     } else if (step.tag == Tag.END) {
       step.script.silent = in.get() == Schedule.SILENT;

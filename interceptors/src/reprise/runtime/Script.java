@@ -79,7 +79,7 @@ final class Script {
   }
 
   Object value(int site, int ordinal) {
-    return values.get(key(site, ordinal));
+    return Deferred.resolve(values.get(key(site, ordinal)));
   }
 
   void dropValues() {

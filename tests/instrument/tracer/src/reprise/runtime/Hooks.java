@@ -75,7 +75,7 @@ public final class Hooks {
 
   public static Object before(int site, String shape, Object[] args) {
     say("before", site, shape, args);
-    return REPLAY && shape.length() == 9 ? (Object) 77L : LIVE;
+    return REPLAY && shape.endsWith(":D") ? (Object) 77L : LIVE;
   }
 
   public static Object after(Object result) {

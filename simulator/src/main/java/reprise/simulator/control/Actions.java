@@ -6,10 +6,15 @@ import android.location.LocationManager;
 import android.net.Uri;
 import android.view.KeyEvent;
 import android.view.MotionEvent;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
 import org.json.JSONArray;
 import org.json.JSONException;
 import org.json.JSONObject;
 import reprise.simulator.hardware.Locations;
+import reprise.simulator.hardware.Microphone;
+import reprise.simulator.hardware.Scene;
 import reprise.simulator.hardware.Sensors;
 import reprise.simulator.system.Phone;
 
@@ -37,6 +42,9 @@ final class Actions {
       case "location" -> locations.report(location(request));
       case "sensor" ->
           Sensors.report(request.getInt("type"), floats(request.getJSONArray("values")));
+      case "microphone" ->
+          Microphone.play(decode(request.getString("pcm")), request.getInt("rate"));
+      case "camera" -> Scene.show(files(request.getJSONArray("images")), request.getLong("hold"));
       default -> throw new IllegalArgumentException("there is no such request");
     }
   }
@@ -107,6 +115,18 @@ final class Actions {
       fix.setBearing((float) request.getDouble("bearing"));
     }
     return fix;
+  }
+
+  private static byte[] decode(String base64) {
+    return Base64.getDecoder().decode(base64);
+  }
+
+  private static List<byte[]> files(JSONArray encoded) throws JSONException {
+    List<byte[]> files = new ArrayList<>();
+    for (int i = 0; i < encoded.length(); i++) {
+      files.add(decode(encoded.getString(i)));
+    }
+    return files;
   }
 
   private static float[] floats(JSONArray numbers) throws JSONException {

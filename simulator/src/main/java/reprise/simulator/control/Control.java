@@ -10,6 +10,8 @@ import org.json.JSONArray;
 import org.json.JSONException;
 import org.json.JSONObject;
 import reprise.simulator.hardware.Locations;
+import reprise.simulator.hardware.Microphone;
+import reprise.simulator.hardware.Scene;
 import reprise.simulator.hardware.Sensors;
 import reprise.simulator.natives.Poll;
 import reprise.simulator.process.AppCode;
@@ -114,6 +116,8 @@ public final class Control implements AppProcess.Observer {
     }
     Logcat.clear();
     Sensors.forgetReadings();
+    Microphone.forgetSound();
+    Scene.show(List.of(), 0);
     AppProcess.install(new AppCode(apks, Path.of(classes)));
     phone = new Phone(profile.getInt("width"), profile.getInt("height"), profile.getInt("dpi"));
     locations = new Locations(phone);
@@ -137,6 +141,7 @@ public final class Control implements AppProcess.Observer {
     LocalSockets.forget();
     Poll.forgetDead();
     Sensors.forgetListeners();
+    Microphone.forgetRecorders();
     locations.processDied();
     phone.processDied();
   }

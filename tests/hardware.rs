@@ -1,0 +1,206 @@
+//! Sensors, location, cameras, the microphone and a user's own channel.
+//!
+//! Each flow is recorded while the simulator's hardware is fed, and replayed with nothing fed. Its
+//! control, a replay of the inputs alone, must end with other text on the screen.
+
+mod support;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use reprise::trace::{DeviationKind, Ending, Life, Part, Record, Value};
+use support::{Fixture, Recording, fixture, media, project};
+
+const SONG: [u32; 6] = [660, 660, 700, 780, 780, 700];
+
+/// The `MEDIA` variable of the flows.
+static MEDIA: LazyLock<String> = LazyLock::new(|| {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("hardware");
+    for code in 10..27 {
+        media::barcode(
+            &folder.join(format!("codes/{code}.png")),
+            &format!("1200{code}"),
+        );
+    }
+    media::wav(&folder.join("ramp.wav"), 1..20_000);
+    media::wav(&folder.join("song.wav"), media::tune(&SONG));
+    media::shake(&folder.join("shake.csv"), 1);
+    format!("MEDIA={}", folder.display())
+});
+
+fn record(flow: &str, options: &[&str]) -> Recording {
+    let flow = project("fixtures/hardware/flows").join(format!("{flow}.yaml"));
+    let app = Fixture {
+        flow,
+        ..fixture("hardware")
+    };
+    app.record_with(&[&["-s", "sim", "-e", &MEDIA], options].concat())
+}
+
+#[track_caller]
+fn assert_needs_its_trace(recording: &Recording) {
+    recording.replay(2, &[]).assert_all("faithful");
+    let control = recording.replay(1, &["--only", "inputs"]).output;
+    assert_ne!(control.last(Part::Views), recording.last(Part::Views));
+}
+
+fn deviations(recording: &Recording, kind: DeviationKind) -> Vec<String> {
+    let trace = recording.trace();
+    let all = trace.lives.iter().flat_map(Life::deviations);
+    all.filter(|it| it.kind == kind)
+        .map(|it| it.detail.clone())
+        .collect()
+}
+
+/// Turns every light sensor in a value into a vendor's, which the simulator lacks.
+fn make_exotic(value: &mut Value) {
+    let is_light = value.field("name").text() == Some("Light");
+    match value {
+        Value::List(items) => items.iter_mut().for_each(make_exotic),
+        Value::Record(_, fields) => {
+            for (key, field) in fields {
+                if key == "mType" && field.int() == Some(5) || key == "type" && is_light {
+                    *field = Value::Int(65_540);
+                }
+                make_exotic(field);
+            }
+        }
+        _ => {}
+    }
+}
+
+#[test]
+fn sensors_replay_even_if_the_device_lacks_one() {
+    let recording = record("sensors", &[]);
+    assert_needs_its_trace(&recording);
+
+    let mut trace = recording.trace();
+    for record in &mut trace.lives[0].records {
+        match record {
+            Record::Start(start) => make_exotic(&mut start.payload),
+            Record::Value { value, .. } => make_exotic(value),
+            _ => {}
+        }
+    }
+    let replay = Recording::of(&trace).replay(1, &["--only", "inputs,values"]);
+    let views = replay.output.last(Part::Views);
+    assert!(views.contains("type 65540: [320.0"), "{views}");
+}
+
+#[test]
+fn a_channel_can_be_switched_off_or_left_live() {
+    let unrecorded = record("sensors", &["--without", "sensor"]);
+    assert_eq!(
+        unrecorded.replay(1, &["--only", "inputs,values"]).runs[0]["verdict"],
+        "diverged"
+    );
+
+    let live = record("preview", &[]).replay(1, &["--live", "camera"]);
+    live.assert_all("followed");
+    let views = live.output.last(Part::Views);
+    assert!(views.contains("picture: 1280 wide, corner 0"), "{views}");
+}
+
+#[test]
+fn fixes_reach_executors_and_pending_intents() {
+    assert_needs_its_trace(&record("fixes", &[]));
+}
+
+#[test]
+fn a_route_crashes_at_its_point_until_the_listener_is_removed() {
+    let recording = record("route", &[]);
+    let crash = recording.trace().crash().expect("no crash").to_string();
+    assert!(crash.contains("ArrayIndexOutOfBounds"), "{crash}");
+    recording
+        .replay(2, &["--expect", "crash"])
+        .assert_all("faithful");
+    let control = recording.replay(1, &["--only", "inputs"]);
+    assert!(control.runs[0]["crash"].is_null());
+
+    let fixed = fixture("hardware:arrive").apk;
+    let options = ["--apk", fixed.to_str().unwrap(), "--expect", "no-crash"];
+    let replay = recording.replay(1, &options);
+    replay.assert_all("followed");
+    assert!(
+        replay
+            .output
+            .last(Part::Views)
+            .contains("passed: the bridge")
+    );
+}
+
+#[test]
+fn previews_come_in_the_apps_own_buffers() {
+    assert_needs_its_trace(&record("preview", &[]));
+}
+
+#[test]
+fn a_scanner_reads_the_frames_that_it_got() {
+    assert_needs_its_trace(&record("scanner", &[]));
+}
+
+#[test]
+fn camera2_frames_keep_their_planes() {
+    assert_needs_its_trace(&record("frames", &[]));
+}
+
+#[test]
+fn every_overload_of_read_replays() {
+    assert_needs_its_trace(&record("microphone", &[]));
+}
+
+#[test]
+fn a_users_spec_is_all_that_an_sdk_needs() {
+    let spec = project("fixtures/hardware/meter.spec");
+    let options = ["--spec", spec.to_str().unwrap()];
+    let recording = record("meter", &options);
+    recording.replay(2, &[]).assert_all("faithful");
+    let control = recording.replay(1, &["--only", "inputs"]).output;
+    let (recorded, live) = (recording.last(Part::Views), control.last(Part::Views));
+    let shown = Vec::from_iter(recorded.lines().filter(|line| line.contains(": ")));
+    assert_eq!(shown.len(), 13, "{recorded}");
+    // A line's sixteen random bits agree once in 65,536 runs.
+    assert!(
+        shown.iter().filter(|line| live.contains(*line)).count() <= 1,
+        "{live}"
+    );
+
+    let unfit = deviations(&record("driver", &options), DeviationKind::NotEncodable);
+    assert!(
+        unfit[0].starts_with("a java.lang.Thread at fixture.hardware.Readings"),
+        "{unfit:?}"
+    );
+}
+
+#[test]
+fn a_plan_cannot_name_a_class_that_is_more_than_data() {
+    let spec = project("fixtures/hardware/meter.spec");
+    let mut trace = record("meter", &["--spec", spec.to_str().unwrap()]).trace();
+    let class = (
+        "class".into(),
+        Value::Text("java.lang.ProcessBuilder".into()),
+    );
+    for record in &mut trace.lives[0].records {
+        if let Record::Value { value, .. } = record
+            && value.type_name() == Some("Map")
+        {
+            *value = Value::Record("object".into(), vec![class.clone()]);
+        }
+    }
+    let replay = Recording::of(&trace).replay(1, &[]).output;
+    let faults = deviations(&replay, DeviationKind::RuntimeFault);
+    assert!(
+        faults[0].contains("ProcessBuilder, which is no data"),
+        "{faults:?}"
+    );
+}
+
+#[test]
+fn a_recording_past_its_limit_stops_and_the_app_runs_on() {
+    // The flow's last step needs five frames, and the third no longer fits.
+    let recording = record("scanner", &["--max-size", "1"]);
+    assert_eq!(recording.trace().lives[0].ending, Ending::Cut);
+    let why = deviations(&recording, DeviationKind::CutShort);
+    assert_eq!(why, ["its log reached the limit of 1 MB"]);
+    recording.replay(1, &[]).assert_all("faithful");
+}
