@@ -9,7 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::difference::{Difference, excerpts};
-use crate::trace::{Checkpoint, Deviation, Header, Index, Life, Record, SiteId, TaskId, Value};
+use crate::trace::{
+    Checkpoint, Deviation, Header, Index, Life, Record, SiteId, TaskId, TaskKind, Value,
+};
 
 /// What one task logged beside the schedule.
 #[derive(Default)]
@@ -33,7 +35,7 @@ impl<'a> Side<'a> {
     fn new(index: &'a Index<'a>, life: &'a Life, other: &Index) -> Self {
         // A task that this run left unfinished is known to be silent only from the other.
         let is_unordered = |task| {
-            index.is_unordered(task)
+            index.is_unordered(task) && !is_drawn(other, task)
                 || index.end(task).is_none()
                     && index.start(task).is_some()
                     && other.is_unordered(task)
@@ -135,7 +137,7 @@ pub(super) fn first_difference(
             break;
         };
         let difference = match (a, b) {
-            (Some(a), Some(b)) if is_same_entry(a, b) => within(&ours, &theirs, a, b),
+            (Some(a), Some(b)) if is_same_entry(&indices.0, a, b) => within(&ours, &theirs, a, b),
             (Some(Record::Crash { .. }), _) | (_, Some(Record::Crash { .. }))
                 if recorded.outcome() != replayed.outcome() =>
             {
@@ -163,8 +165,23 @@ pub(super) fn first_difference(
     unfinished.find_map(|task| Some((task, keyed(&ours, &theirs, task, false)?)))
 }
 
-fn is_same_entry(a: &Record, b: &Record) -> bool {
+/// Whether the task is a frame that ran app code.
+///
+/// Such a frame must be in the same place in both runs, with the same values. It need not redraw
+/// the same views: the render thread ends a ripple when it likes, and invalidates its view then.
+fn is_drawn(index: &Index, task: TaskId) -> bool {
+    is_frame(index, task) && index.end(task).is_some() && !index.is_unordered(task)
+}
+
+fn is_frame(index: &Index, task: TaskId) -> bool {
+    (index.start(task)).is_some_and(|start| start.kind == TaskKind::Frame)
+}
+
+fn is_same_entry(index: &Index, a: &Record, b: &Record) -> bool {
     match (a, b) {
+        (Record::End { task, .. }, Record::End { task: other, .. }) if is_frame(index, *task) => {
+            task == other
+        }
         (Record::Start(a), Record::Start(b)) => {
             (a.task, a.kind, a.name, a.looper) == (b.task, b.kind, b.name, b.looper)
         }

@@ -271,6 +271,17 @@ mod tests {
     }
 
     #[test]
+    fn a_frame_may_redraw_other_views_but_not_move() {
+        let recorded = [task(9, TaskKind::Frame, &[]), message(1)];
+        let quiet = silent(9, TaskKind::Frame);
+        assert_eq!(strictly(&recorded, &[quiet.clone(), message(1)]), None);
+        assert_eq!(
+            strictly(&recorded, &[message(1), quiet]),
+            Some((9, "schedule"))
+        );
+    }
+
+    #[test]
     fn swapped_and_missing_tasks_diverge_where_they_are() {
         let recorded = [message(1), message(2), message(3)];
         assert_eq!(

@@ -29,9 +29,9 @@ final class Follower {
 
   /** Whether a message that has just fallen due is kept back, rather than run now. */
   boolean holds(Message message, Name name) {
-    if (name == MessageNames.FRAME) {
-      // A strict run makes its own frames.
-      return Session.isStrict();
+    if (Session.isStrict() && (name == MessageNames.FRAME || name == WindowFocus.MESSAGE)) {
+      // Dropped: a strict run makes its own.
+      return true;
     }
     if (mustWait(name) || lifecycleBefore(name) != null) {
       pending.hold(message);
@@ -53,7 +53,7 @@ final class Follower {
   }
 
   private boolean mustWait(Name name) {
-    if (name == MessageNames.COURIER || name == Name.UNORDERED) {
+    if (name == MessageNames.COURIER || name == MessageNames.FRAME || name == Name.UNORDERED) {
       return false;
     }
     if (!Session.running) {
@@ -121,12 +121,18 @@ final class Follower {
       case EXTERNAL:
         return Control.replayExternal(step);
       default:
-        Message message = pending.take(step.name);
-        if (message != null) {
-          loop.dispatch(message, MessageNames.of(message), step);
-        }
-        return message != null;
+        return deliverMessage(step);
     }
+  }
+
+  private boolean deliverMessage(Step step) {
+    boolean focus = Session.isStrict() && step.name == WindowFocus.MESSAGE.id;
+    Message message =
+        focus ? WindowFocus.rebuild((Struct) step.payload, loop.ticks) : pending.take(step.name);
+    if (message != null) {
+      loop.dispatch(message, focus ? WindowFocus.MESSAGE : MessageNames.of(message), step);
+    }
+    return message != null;
   }
 
   private boolean doWithout(Step step, long waited) {

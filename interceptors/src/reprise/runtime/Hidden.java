@@ -162,6 +162,15 @@ final class Hidden {
     }
   }
 
+  /** View.ScrollabilityCache.scrollBarInterpolator: all levels. */
+  static Object scrollBarFade(Runnable cache) {
+    return get(cache, "scrollBarInterpolator");
+  }
+
+  static void setScrollBarFade(Runnable cache, android.graphics.Interpolator fade) {
+    set(cache, "scrollBarInterpolator", fade);
+  }
+
   /** WindowManagerGlobal.mViews under mLock: all levels. */
   static View[] roots() {
     Object global = call(method(type("android.view.WindowManagerGlobal"), "getInstance", 0), null);
@@ -206,6 +215,43 @@ final class Hidden {
   /** View.AttachInfo.mKeyDispatchState: all levels. */
   static void setKeyDispatchState(View root, android.view.KeyEvent.DispatcherState state) {
     set(get(root.getParent(), "mAttachInfo"), "mKeyDispatchState", state);
+  }
+
+  /** ViewRootImpl.mHandler: all levels. */
+  static android.os.Handler handlerOf(View root) {
+    return (android.os.Handler) get(root.getParent(), "mHandler");
+  }
+
+  /**
+   * ViewRootImpl.mUpcomingWindowFocus, from 28; before that, the message carries it. Null if
+   * mWindowFocusChanged says that it has been acted on.
+   */
+  static Boolean upcomingFocus(View root, Message message) {
+    if (Build.VERSION.SDK_INT < 28) {
+      return message.arg1 != 0;
+    }
+    boolean changed = (Boolean) get(root.getParent(), "mWindowFocusChanged");
+    return changed ? (Boolean) get(root.getParent(), "mUpcomingWindowFocus") : null;
+  }
+
+  /** The same two fields, and mUpcomingInTouchMode: from 28. */
+  static void setUpcomingFocus(View root, Boolean focus) {
+    if (Build.VERSION.SDK_INT >= 28) {
+      set(root.getParent(), "mWindowFocusChanged", focus != null);
+      set(root.getParent(), "mUpcomingWindowFocus", Boolean.TRUE.equals(focus));
+    }
+  }
+
+  static boolean upcomingTouchMode(View root, Message message) {
+    return Build.VERSION.SDK_INT < 28
+        ? message.arg2 != 0
+        : (Boolean) get(root.getParent(), "mUpcomingInTouchMode");
+  }
+
+  static void setUpcomingTouchMode(View root, boolean inTouchMode) {
+    if (Build.VERSION.SDK_INT >= 28) {
+      set(root.getParent(), "mUpcomingInTouchMode", inTouchMode);
+    }
   }
 
   /** ViewRootImpl.ensureTouchMode: all levels. */

@@ -25,6 +25,11 @@ final class Inputs {
     return Session.running && Loop.main.isBetweenMessages() && depth == 0;
   }
 
+  /** The beginning of an input's description. */
+  static Struct at(String type, View root) {
+    return new Struct(type).with("window", Windows.name(root)).with("focus", root.hasWindowFocus());
+  }
+
   static void record(Struct input) {
     Loop.main.open(Kind.INPUT, NAME, input);
   }

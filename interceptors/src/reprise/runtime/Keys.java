@@ -30,7 +30,7 @@ final class Keys {
       Session.deviate(Deviation.EXTRA_TASK, 0, "a key was pressed on the device during the replay");
       return;
     }
-    Struct input = new Struct(TYPE).with("window", Windows.name(root));
+    Struct input = Inputs.at(TYPE, root);
     input.fields.putAll(describe(event).fields);
     Inputs.record(
         input.with("beforeKeyboard", beforeKeyboard).with("touchMode", root.isInTouchMode()));
@@ -69,6 +69,7 @@ final class Keys {
     }
     KeyEvent event = rebuild(input);
     return () -> {
+      WindowFocus.catchUp(root, input);
       // The key that leaves touch mode is consumed before it can be captured.
       Hidden.ensureTouchMode(root, (Boolean) input.get("touchMode"));
       if ((Boolean) input.get("beforeKeyboard")) {

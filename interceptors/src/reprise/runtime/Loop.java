@@ -33,7 +33,7 @@ final class Loop {
   volatile Strand strand;
 
   /** Carries the runtime's own work, which is no part of the schedule. */
-  private final Handler ticks;
+  final Handler ticks;
 
   private MessageQueue queue;
   private volatile Follower follower;
@@ -160,8 +160,15 @@ final class Loop {
     } else if (sent == MessageNames.COURIER || sent == Name.UNORDERED) {
       dispatchUnordered(message);
     } else {
+      if (sent == ScrollBarFade.MESSAGE) {
+        quietly(() -> ScrollBarFade.install(message.getCallback()));
+      }
       Kind kind = MessageNames.isApps(sent) ? Kind.APP_MESSAGE : Kind.FRAMEWORK_MESSAGE;
-      Task task = Schedule.begin(strand, kind, sent, step, null);
+      Object payload = step == null ? null : step.payload;
+      if (step == null && sent == WindowFocus.MESSAGE) {
+        payload = WindowFocus.describe(message);
+      }
+      Task task = Schedule.begin(strand, kind, sent, step, payload);
       boolean returned = false;
       try {
         message.getTarget().dispatchMessage(message);

@@ -49,16 +49,21 @@ final class Touches {
     if (!Session.takesInput()) {
       return true;
     }
-    Struct[] input = new Struct[1];
-    Loop.main.quietly(() -> input[0] = describe(root, event));
-    Inputs.record(input[0]);
-    track(event.getActionMasked());
+    record(root, event);
     Inputs.depth++;
     try {
       return dispatch.run();
     } finally {
       Inputs.depth--;
     }
+  }
+
+  /** The event is in the root's coordinates. */
+  static void record(View root, MotionEvent event) {
+    Struct[] input = new Struct[1];
+    Loop.main.quietly(() -> input[0] = describe(root, event));
+    Inputs.record(input[0]);
+    track(event.getActionMasked());
   }
 
   private static void track(int action) {
@@ -73,8 +78,8 @@ final class Touches {
   }
 
   private static Struct describe(View root, MotionEvent event) {
-    Struct input = new Struct(isTouch(event) ? "touch" : "motion");
-    input.with("window", Windows.name(root)).with("action", event.getAction());
+    Struct input = Inputs.at(isTouch(event) ? "touch" : "motion", root);
+    input.with("action", event.getAction());
     input.with("x", event.getX()).with("y", event.getY());
     boolean starts = event.getActionMasked() == MotionEvent.ACTION_DOWN;
     input.with("target", starts ? Targets.at(root, event.getX(), event.getY()) : null);
@@ -131,6 +136,7 @@ final class Touches {
       if (window == null || window.getParent() == null) {
         return;
       }
+      WindowFocus.catchUp(window, input);
       if (action == MotionEvent.ACTION_DOWN || action == MotionEvent.ACTION_SCROLL) {
         Hidden.ensureTouchMode(window, true);
       }

@@ -22,6 +22,9 @@ import java.util.List;
 final class Windows {
   static final Runnable WATCH = Windows::watch;
 
+  private static final IdentityTable<Integer> NUMBERS = new IdentityTable<>();
+  private static int added;
+
   private Windows() {}
 
   /** The roots that belong to the main thread and are on screen, oldest first. Not toasts. */
@@ -54,6 +57,12 @@ final class Windows {
       number += shown && label(other).equals(label) ? 1 : 0;
     }
     return number == 1 ? label : label + " " + number;
+  }
+
+  /** Counts the windows in the order in which they were added. */
+  static int number(View root) {
+    Integer number = NUMBERS.get(root.getParent());
+    return number != null ? number : NUMBERS.putIfAbsent(root.getParent(), ++added);
   }
 
   static View find(String name) {
@@ -99,12 +108,14 @@ final class Windows {
       if (!isOurs(fallback)) {
         Hidden.setFallbackHandler(root, proxy(Hidden.fallbackHandlerType(), root, fallback));
         Hidden.setKeyDispatchState(root, new Tracking(root));
+        number(root);
       }
       Window window = Hidden.windowOf(root);
       PopupWindow popup = Hidden.popupOf(root);
-      if (window != null && window.getCallback() != null && !isOurs(window.getCallback())) {
-        window.setCallback(
-            proxy(Window.Callback.class, window.peekDecorView(), window.getCallback()));
+      if (Panels.isPanel(root, window)) {
+        Panels.watch((android.widget.FrameLayout) root);
+      } else if (window != null && window.getCallback() != null && !isOurs(window.getCallback())) {
+        window.setCallback(proxy(Window.Callback.class, root, window.getCallback()));
       } else if (popup != null) {
         View.OnTouchListener interceptor = Hidden.touchInterceptor(popup);
         if (!(interceptor instanceof PopupTouches)) {
