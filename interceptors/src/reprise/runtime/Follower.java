@@ -18,6 +18,9 @@ final class Follower {
   /** Whether the queue has been run up to the present since the last step was served. */
   private boolean polled;
 
+  /** Silent messages that have failed to come once, and are not waited for as long again. */
+  private final java.util.Set<Long> absent = new java.util.HashSet<>();
+
   private volatile boolean quit;
   private Step awaited;
   private long awaitedSince;
@@ -138,7 +141,9 @@ final class Follower {
   private boolean doWithout(Step step, long waited) {
     Name name = Session.plan.names.get(step.name);
     boolean system = name != null && MessageNames.isFromSystem(name);
-    if (step.script.silent && waited > (system ? SYSTEM_PATIENCE_MS : SILENT_PATIENCE_MS)) {
+    boolean patient = system && !absent.contains(step.name);
+    if (step.script.silent && waited > (patient ? SYSTEM_PATIENCE_MS : SILENT_PATIENCE_MS)) {
+      absent.add(step.name);
       Turnstile.skip(step);
       return true;
     }

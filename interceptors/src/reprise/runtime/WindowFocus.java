@@ -24,7 +24,7 @@ final class WindowFocus {
     for (View root : Hidden.roots()) {
       if (root.getParent() != null && Hidden.handlerOf(root) == message.getTarget()) {
         Boolean focus = Hidden.upcomingFocus(root, message);
-        Struct change = new Struct("focus").with("window", Windows.number(root));
+        Struct change = new Struct("focus").with("window", Windows.identity(root));
         change.with("focus", focus).with("touchMode", Hidden.upcomingTouchMode(root, message));
         return focus == null ? null : change;
       }
@@ -38,7 +38,7 @@ final class WindowFocus {
       return Message.obtain(idle);
     }
     for (View root : Hidden.roots()) {
-      if (root.getParent() != null && Windows.number(root) == change.integer("window")) {
+      if (root.getParent() != null && Windows.identity(root).equals(change.text("window"))) {
         return message(root, (Boolean) change.get("focus"), (Boolean) change.get("touchMode"));
       }
     }

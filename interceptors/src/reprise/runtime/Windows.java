@@ -22,23 +22,23 @@ import java.util.List;
 final class Windows {
   static final Runnable WATCH = Windows::watch;
 
-  private static final IdentityTable<Integer> NUMBERS = new IdentityTable<>();
-  private static int added;
-
   private Windows() {}
 
   /** The roots that belong to the main thread and are on screen, oldest first. Not toasts. */
-  @SuppressWarnings("deprecation")
   static List<View> shown() {
     List<View> shown = new ArrayList<>();
     for (View root : Hidden.roots()) {
-      if (root.getParent() != null
-          && root.getVisibility() == View.VISIBLE
-          && params(root).type != WindowManager.LayoutParams.TYPE_TOAST) {
+      if (root.getParent() != null && root.getVisibility() == View.VISIBLE && !isToast(root)) {
         shown.add(root);
       }
     }
     return shown;
+  }
+
+  /** The system takes a toast away by its own clock. */
+  @SuppressWarnings("deprecation")
+  private static boolean isToast(View root) {
+    return params(root).type == WindowManager.LayoutParams.TYPE_TOAST;
   }
 
   static WindowManager.LayoutParams params(View root) {
@@ -59,10 +59,17 @@ final class Windows {
     return number == 1 ? label : label + " " + number;
   }
 
-  /** Counts the windows in the order in which they were added. */
-  static int number(View root) {
-    Integer number = NUMBERS.get(root.getParent());
-    return number != null ? number : NUMBERS.putIfAbsent(root.getParent(), ++added);
+  /** As {@link #name}, but for hidden windows too. Unlike a count, it ignores passing windows. */
+  static String identity(View root) {
+    int number = 1;
+    for (View other : Hidden.roots()) {
+      if (other == root) {
+        break;
+      }
+      boolean alike = params(other).type == params(root).type && label(other).equals(label(root));
+      number += alike && other.getParent() != null ? 1 : 0;
+    }
+    return label(root) + " " + params(root).type + " " + number;
   }
 
   static View find(String name) {
@@ -79,7 +86,7 @@ final class Windows {
   private static String label(View root) {
     Window window = Hidden.windowOf(root);
     if (window == null) {
-      return "popup";
+      return isToast(root) ? "toast" : "popup";
     }
     if (window.peekDecorView() != root) {
       return "menu";
@@ -108,7 +115,6 @@ final class Windows {
       if (!isOurs(fallback)) {
         Hidden.setFallbackHandler(root, proxy(Hidden.fallbackHandlerType(), root, fallback));
         Hidden.setKeyDispatchState(root, new Tracking(root));
-        number(root);
       }
       Window window = Hidden.windowOf(root);
       PopupWindow popup = Hidden.popupOf(root);
