@@ -79,12 +79,7 @@ impl<'a> Side<'a> {
                     side.deviation
                         .get_or_insert((side.schedule.len(), deviation));
                 }
-<<<<<<< HEAD
-                _ if is_unordered(task) => {}
-=======
-                _ if side.index.is_unordered(task) && !drawn.contains(&task) => {}
-
->>>>>>> 1c0b525 (Name windows without counting toasts, and wait less for an absent message)
+                _ if is_unordered(task) && !drawn.contains(&task) => {}
                 _ => {
                     side.schedule.push(record);
                     is_over = matches!(record, Record::Crash { .. })
