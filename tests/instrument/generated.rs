@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use reprise::apk::Apk;
 use reprise::dex::Dex;
-use reprise::instrument::{Build, Options, Rewriter};
+use reprise::instrument::{Build, Mapping, Options, Rewriter};
 use reprise::spec::Source;
 
 use super::builds::{Scratch, on_art, program};
@@ -13,16 +13,18 @@ use crate::support::{project, run, tool};
 
 /// The program `shapes`, instrumented for a runtime that only prints its calls.
 fn traced(scratch: &Scratch) -> PathBuf {
-    trace(scratch, &program("shapes")).apks.remove(0)
+    trace(scratch, &program("shapes"), Options::default())
+        .apks
+        .remove(0)
 }
 
-fn trace(scratch: &Scratch, app: &Path) -> Build {
+fn trace(scratch: &Scratch, app: &Path, options: Options) -> Build {
     let runtime = Apk::open(program("tracer")).unwrap().dex_files().unwrap();
     let rewriter = Rewriter {
         runtime: &runtime[0],
         specs: vec![Source::read(project("tests/instrument/shapes/shapes.spec")).unwrap()],
     };
-    let build = scratch.try_with(&rewriter, app, "out.apk", Options::default());
+    let build = scratch.try_with(&rewriter, app, "out.apk", options);
     build.unwrap()
 }
 
@@ -81,9 +83,8 @@ fn each_kind_of_interceptor_reads_as_documented() {
     insta::assert_snapshot!("probes", shown(&["->probes(", "><clinit>"]));
 }
 
-#[test]
-fn code_that_only_an_optimiser_writes_is_understood() {
-    let scratch = Scratch::new();
+/// An app assembled from `tests/instrument/odd`.
+fn odd(scratch: &Scratch) -> PathBuf {
     let (dex, apk) = (scratch.path("classes.dex"), scratch.path("odd.apk"));
     let mut smali = tool("smali");
     run(smali
@@ -101,8 +102,36 @@ fn code_that_only_an_optimiser_writes_is_understood() {
             ("classes.dex".into(), std::fs::read(dex).unwrap()),
         ],
     );
+    apk
+}
 
-    let build = trace(&scratch, &apk);
+#[test]
+fn addresses_that_stand_for_lines_are_kept_for_the_mapping() {
+    let scratch = Scratch::new();
+    let original = odd(&scratch);
+    let frame = |apk: &Path| {
+        on_art(apk, &["odd.Lines"])
+            .lines()
+            .last()
+            .unwrap()
+            .to_owned()
+    };
+    let instrumented = |options| frame(&trace(&scratch, &original, options).apks[0]);
+    let mapping = Mapping::parse("mapping.txt", "odd.Lines -> odd.Lines:".into()).ok();
+    assert_eq!(
+        instrumented(Options {
+            mapping,
+            ..Options::default()
+        }),
+        frame(&original)
+    );
+    assert_ne!(instrumented(Options::default()), frame(&original));
+}
+
+#[test]
+fn code_that_only_an_optimiser_writes_is_understood() {
+    let scratch = Scratch::new();
+    let build = trace(&scratch, &odd(&scratch), Options::default());
     let uncovered = build
         .report
         .uncovered
