@@ -79,7 +79,7 @@ impl<'a> Side<'a> {
                     side.deviation
                         .get_or_insert((side.schedule.len(), deviation));
                 }
-                _ if is_unordered(task) && !drawn.contains(&task) => {}
+                _ if is_unordered(task) => {}
                 _ => {
                     side.schedule.push(record);
                     is_over = matches!(record, Record::Crash { .. })
