@@ -160,14 +160,15 @@ impl Setup<'_> {
         self.run("downloading with Maven", &mut maven)
     }
 
-    fn compile(&self, libraries: &[PathBuf], to: &Path) -> Result<()> {
-        (self.progress)("Compiling the simulator");
+    /// Unpacks the sources in `to`, and compiles them to `classes/` there.
+    fn javac(&self, libraries: &[PathBuf], to: &Path, lint: &[&str]) -> Result<()> {
         let mut javac = Command::new(self.jdk.tool("javac"));
         javac
             .current_dir(to)
             .args(["-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1"])
             // Plain concatenation spares every start the bootstrapping of its method handles.
-            .args(["-XDstringConcat=inline", "-proc:none", "-nowarn"])
+            .args(["-XDstringConcat=inline", "-proc:none"])
+            .args(lint)
             .args(["-encoding", "UTF-8", "-d", "classes", "-cp"])
             .arg(class_path(libraries));
         for (name, bytes) in SOURCES {
@@ -180,7 +181,13 @@ impl Setup<'_> {
                 javac.arg(name);
             }
         }
-        self.run("compiling", &mut javac)?;
+        self.run("compiling", &mut javac)
+    }
+
+    fn compile(&self, libraries: &[PathBuf], to: &Path) -> Result<()> {
+        (self.progress)("Compiling the simulator");
+        // The user's JDK may have warnings that ours lacks.
+        self.javac(libraries, to, &["-nowarn"])?;
 
         let patcher = [&[to.join("classes")], libraries].concat();
         let mut java = self.java(&patcher, "reprise.simulator.process.JdkPatches");
@@ -255,4 +262,34 @@ pub fn write_with_folders(file: &Path, bytes: &[u8]) -> Result<()> {
         fs::create_dir_all(folder).at(folder)?;
     }
     fs::write(file, bytes).at(file)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_java_sources_compile_without_a_warning() {
+        let root = std::env::var_os("REPRISE_CACHE").map(PathBuf::from);
+        let root = root.unwrap_or_else(|| dirs::cache_dir().unwrap().join("reprise"));
+        let setup = Setup {
+            cache: &Cache::open(&root).unwrap(),
+            jdk: &Jdk::find(SOURCE_API).unwrap(),
+            progress: &|_| {},
+        };
+        let mut libraries = setup.libraries().unwrap();
+        libraries.push(setup.framework(SOURCE_API).unwrap());
+        // The framework's jar names annotations that it lacks, and old apps need its deprecated parts.
+        let lint = [
+            "-Xlint:all,-classfile,-path,-deprecation,-removal",
+            "-Werror",
+        ];
+        let folder = tempfile::tempdir().unwrap();
+        if let Err(error) = setup.javac(&libraries, folder.path(), &lint) {
+            let Error::Setup { log, .. } = &error else {
+                panic!("{error}")
+            };
+            panic!("{}", fs::read_to_string(log).unwrap());
+        }
+    }
 }
