@@ -95,7 +95,7 @@ public final class Pools {
         || executor.getClass().getClassLoader() != Pools.class.getClassLoader();
   }
 
-  static <T> T submitting(int site, Executor executor, Object work, Schedule.Action<T> call) {
+  static <T> T submitting(int site, Object executor, Object work, Schedule.Action<T> call) {
     Name name = Names.handOver(site, work);
     T future = inside(executor, call);
     if (future != work && isPlatform(executor)) {
@@ -104,7 +104,7 @@ public final class Pools {
     return future;
   }
 
-  private static <T> T inside(Executor executor, Schedule.Action<T> call) {
+  private static <T> T inside(Object executor, Schedule.Action<T> call) {
     if (!Session.running || !isPlatform(executor)) {
       return call.run();
     }
