@@ -18,6 +18,9 @@ public final class AppProcess {
   /** The JVM's frames are larger than ART's, whose main thread has 8 MB. */
   private static final long STACK_BYTES = 16 << 20;
 
+  /** Dead lives keep their descriptors and native memory until a full collection finds them. */
+  private static final int LIVES_PER_COLLECTION = 16;
+
   private static Observer observer;
   private static JdkState jdk;
   private static FrameworkState framework;
@@ -191,6 +194,9 @@ public final class AppProcess {
         doubt.complete(threads);
       }
       observer.buried();
+      if (pid % LIVES_PER_COLLECTION == LIVES_PER_COLLECTION - 1) {
+        System.gc();
+      }
       reason = threads;
     } catch (RuntimeException | Error e) {
       reason = "cleaning up failed: " + Blame.stackTrace(e);
