@@ -5,3 +5,4 @@ import android.view.View;
 [Input]
 [around Panels.touching] boolean View.dispatchTouchEvent(MotionEvent);
 [around Panels.touching] boolean View.onTouchEvent(MotionEvent);
+[around Panels.listening] boolean View.OnTouchListener.onTouch(View, MotionEvent);

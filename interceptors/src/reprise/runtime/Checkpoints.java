@@ -11,6 +11,7 @@ import java.io.IOException;
 final class Checkpoints {
   static final Name NAME = Name.described("checkpoint");
 
+  private static final Name LOOK = Name.described("first look at a view's content");
   private static final long POLL_MS = 20;
 
   /** Outside a strict run, how long to wait for the app to settle, and at the end. */
@@ -53,11 +54,32 @@ final class Checkpoints {
 
   /** Whether the app has settled. If so, any checkpoint that was owed has been taken. */
   static boolean settle() {
+    beforeLooking();
     if (!Rest.hasSettled()) {
       return false;
     }
     owed = owed && !take(null, payload(false, Rest.isQuiet()));
     return !owed;
+  }
+
+  /**
+   * Called before looking at the views outside any task. The first question to an accessibility
+   * provider changes things (Compose adds a view), so it gets a place in the schedule.
+   */
+  static void beforeLooking() {
+    for (android.view.View root : Windows.shown()) {
+      if (Session.running && VirtualViews.hasUnasked(root)) {
+        look(null);
+        return;
+      }
+    }
+  }
+
+  private static boolean look(Step step) {
+    Schedule.begin(Loop.main.strand, Kind.CHECKPOINT, LOOK, step, payload(false, false));
+    Loop.main.quietly(Views::listing);
+    Schedule.end(Loop.main.strand);
+    return true;
   }
 
   static void takeLast() {
@@ -66,6 +88,9 @@ final class Checkpoints {
 
   /** False if it has to wait. */
   static boolean replay(Step step, long waited) {
+    if (step.name == LOOK.id) {
+      return look(step);
+    }
     boolean[] taken = new boolean[1];
     Loop.main.quietly(() -> taken[0] = isReady(step, waited) && take(step, (Struct) step.payload));
     return taken[0];

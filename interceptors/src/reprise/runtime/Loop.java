@@ -19,7 +19,7 @@ final class Loop {
   static final Name MAIN = Name.described("main");
 
   private static final Name BOOT = Name.described("boot");
-  private static final Name UNEXPLAINED = Name.described("app code outside any message");
+
   private static final IdentityTable<Loop> BY_LOOPER = new IdentityTable<>();
   private static final ConcurrentHashMap<Long, Loop> RUNNING = new ConcurrentHashMap<>();
   private static final int ENTRY_PATIENCE_MS = 2000;
@@ -161,12 +161,16 @@ final class Loop {
       dispatchUnordered(message);
     } else {
       if (sent == ScrollBarFade.MESSAGE) {
-        quietly(() -> ScrollBarFade.install(message.getCallback()));
+        Runnable cache = message.getCallback();
+        quietly(() -> ScrollBarFade.install(cache));
       }
       Kind kind = MessageNames.isApps(sent) ? Kind.APP_MESSAGE : Kind.FRAMEWORK_MESSAGE;
       Object payload = step == null ? null : step.payload;
       if (step == null && sent == WindowFocus.MESSAGE) {
-        payload = WindowFocus.describe(message);
+        Struct change = WindowFocus.describe(message);
+        payload = change;
+        // A change that arrives from now on sends a message of its own.
+        message = change == null ? Message.obtain(ticks) : message;
       }
       Task task = Schedule.begin(strand, kind, sent, step, payload);
       boolean returned = false;
@@ -216,7 +220,7 @@ final class Loop {
 
   /** Begins a task that stays open. App code that ran just before only led up to it. */
   void open(Kind kind, Name task, Object payload) {
-    if (open != null && open.name == UNEXPLAINED) {
+    if (open != null && open.kind == Kind.FRAMEWORK_MESSAGE) {
       open = null;
       Schedule.end(strand, Schedule.CARRIER);
     }
@@ -227,7 +231,9 @@ final class Loop {
 
   /** The framework called the app straight from a native event that no channel records. */
   void openUnexplained() {
-    open = Schedule.begin(strand, Kind.FRAMEWORK_MESSAGE, UNEXPLAINED, null, null);
+    String called = Crashes.firstAppFrame(new Throwable());
+    Name unexplained = Name.described("unrecorded event that called " + called);
+    open = Schedule.begin(strand, Kind.FRAMEWORK_MESSAGE, unexplained, null, null);
     tick(NOTHING, 0);
   }
 

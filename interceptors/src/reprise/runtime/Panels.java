@@ -47,7 +47,14 @@ public final class Panels {
 
   /** Around the touch handling of the app's own views. */
   public static int touching(int site, Object view, MotionEvent event) {
-    return view instanceof View && isIgnored((View) view, event) ? Jobs.SKIP : Jobs.INLINE;
+    return view instanceof View && event != null && isIgnored((View) view, event)
+        ? Jobs.SKIP
+        : Jobs.INLINE;
+  }
+
+  /** Around the app's touch listeners. */
+  public static int listening(int site, Object listener, View view, MotionEvent event) {
+    return touching(site, view, event);
   }
 
   /** Records a touch that nothing has captured yet. True for a real finger during a replay. */

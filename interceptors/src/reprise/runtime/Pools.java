@@ -97,6 +97,7 @@ public final class Pools {
 
   static <T> T submitting(int site, Object executor, Object work, Schedule.Action<T> call) {
     Name name = Names.handOver(site, work);
+    PoolRelief.noteSubmitted(name, executor);
     T future = inside(executor, call);
     if (future != work && isPlatform(executor)) {
       Names.alias(future, name);

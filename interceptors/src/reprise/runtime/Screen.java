@@ -16,6 +16,7 @@ final class Screen {
   private Screen() {}
 
   static JSONObject describe() throws JSONException {
+    Checkpoints.beforeLooking();
     JSONArray windows = new JSONArray();
     for (View root : Windows.shown()) {
       int[] origin = new int[2];

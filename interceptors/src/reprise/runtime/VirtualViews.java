@@ -12,6 +12,8 @@ import java.util.List;
 final class VirtualViews {
   private static final int DEEPEST = 200;
 
+  private static final IdentityTable<Boolean> ASKED = new IdentityTable<>();
+
   private VirtualViews() {}
 
   static final class Node {
@@ -33,14 +35,32 @@ final class VirtualViews {
 
   /** Parents before their children. Empty for the framework's own views. */
   static List<Node> of(View view) {
-    boolean apps = view.getClass().getClassLoader() == VirtualViews.class.getClassLoader();
-    AccessibilityNodeProvider provider = apps ? view.getAccessibilityNodeProvider() : null;
+    AccessibilityNodeProvider provider = provider(view);
     if (provider == null) {
       return Collections.emptyList();
     }
+    ASKED.put(view, true);
     List<Node> nodes = new ArrayList<>();
     addChildren(provider, provider.createAccessibilityNodeInfo(View.NO_ID), 0, nodes);
     return nodes;
+  }
+
+  /** Whether this view or one inside it has a provider that has never been asked. */
+  static boolean hasUnasked(View view) {
+    if (ASKED.get(view) == null && provider(view) != null) {
+      return true;
+    }
+    for (View child : Views.children(view)) {
+      if (hasUnasked(child)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static AccessibilityNodeProvider provider(View view) {
+    boolean apps = view.getClass().getClassLoader() == VirtualViews.class.getClassLoader();
+    return apps ? view.getAccessibilityNodeProvider() : null;
   }
 
   private static void addChildren(

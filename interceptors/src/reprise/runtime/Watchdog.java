@@ -55,6 +55,9 @@ final class Watchdog {
       stalled += TICK_MS;
       idle = Strand.busyCount() > 0 ? 0 : idle + TICK_MS;
       Turnstile.summon(head);
+      if (stalled > TICK_MS) {
+        PoolRelief.relieve(head);
+      }
       if (idle > idleLimit(head)
           || stalled > BUSY_MS + SLOWDOWN * Turnstile.recordedGap(head) / 1_000_000
           || (stalled > STRICT_IDLE_MS && isAwaitedInVain(head))) {
