@@ -177,6 +177,10 @@ fn the_user_answers_for_other_apps(phone: &mut Phone) {
         "pick",
         "Main.pause; Main.result 8 -1 picture 160; Main.resume",
     );
+    phone.run(
+        "photograph",
+        "Main.pause; Main.result 9 -1 thumbnail 160; Main.resume",
+    );
 }
 
 fn web_content_is_a_limit_and_no_crash(phone: &mut Phone) {

@@ -1,5 +1,6 @@
 package reprise.simulator.natives;
 
+import android.os.ParcelFileDescriptor;
 import android.system.ErrnoException;
 import android.system.OsConstants;
 import android.system.StructStat;
@@ -18,6 +19,7 @@ import java.nio.channels.FileChannel;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import reprise.simulator.link.Limit;
+import reprise.simulator.link.Members;
 import reprise.simulator.link.Replaces;
 import reprise.simulator.process.AppProcess;
 
@@ -173,8 +175,16 @@ public final class SystemCalls {
 
   /** Opens the file again, so the two descriptors do not share a position. */
   public static FileDescriptor dup(Object os, FileDescriptor descriptor) throws ErrnoException {
-    Opened opened = opened(descriptor);
-    return open(os, opened.path, opened.writable ? OsConstants.O_RDWR : OsConstants.O_RDONLY);
+    Opened opened = OPEN.get(LibcoreMembers.getInt$(descriptor));
+    // A descriptor that java.io opened knows its stream, and the stream its path.
+    Object stream = Members.get(descriptor, "parent");
+    String path =
+        opened != null ? opened.path : stream == null ? null : Members.get(stream, "path");
+    if (path == null) {
+      throw new Limit("copying a descriptor that is not a file's");
+    }
+    boolean writable = opened != null ? opened.writable : !(stream instanceof FileInputStream);
+    return open(os, path, writable ? OsConstants.O_RDWR : OsConstants.O_RDONLY);
   }
 
   public static int fcntlInt(Object os, FileDescriptor descriptor, int command)
@@ -232,8 +242,8 @@ public final class SystemCalls {
 
   public static void ftruncate(Object os, FileDescriptor descriptor, long length)
       throws ErrnoException {
-    try {
-      opened(descriptor).file.setLength(length);
+    try (ParcelFileDescriptor copy = new ParcelFileDescriptor(dup(os, descriptor))) {
+      OPEN.get(copy.getFd()).file.setLength(length);
     } catch (IOException e) {
       throw new ErrnoException("ftruncate", OsConstants.EIO, e);
     }
@@ -244,14 +254,6 @@ public final class SystemCalls {
   public static void fsync() {}
 
   public static void fdatasync() {}
-
-  private static Opened opened(FileDescriptor descriptor) {
-    Opened opened = OPEN.get(LibcoreMembers.getInt$(descriptor));
-    if (opened == null) {
-      throw new Limit("copying or truncating a descriptor that java.io opened");
-    }
-    return opened;
-  }
 
   private static FileChannel channel(FileDescriptor descriptor) {
     return new FileInputStream(descriptor).getChannel();

@@ -65,6 +65,11 @@ final class Blame {
         && !origin.getClassName().equals(AppLoader.class.getName())) {
       return "a part of the framework that cannot run on a JVM (" + where + ")";
     }
+    if (origin.isNativeMethod()
+        && (thrown instanceof UnsupportedOperationException
+            || message.contains("outside of Android"))) {
+      return "a part of Android's native library that its host build omits (" + where + ")";
+    }
     boolean slip =
         thrown instanceof NullPointerException
             || thrown instanceof ClassCastException

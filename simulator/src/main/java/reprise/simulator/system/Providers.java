@@ -15,6 +15,7 @@ import android.provider.Settings;
 import java.io.FileNotFoundException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -120,8 +121,14 @@ final class Providers {
         return volume;
       }
       String[] columns = projection == null ? new String[] {BaseColumns._ID} : projection.clone();
+      boolean counting =
+          Arrays.stream(columns).anyMatch(column -> column.matches("(?i)count\\(.*"));
       Arrays.setAll(columns, i -> columns[i].replaceFirst("(?i).* AS |^\\w+\\.", ""));
-      return new MatrixCursor(columns);
+      MatrixCursor cursor = new MatrixCursor(columns);
+      if (counting) {
+        cursor.addRow(Collections.nCopies(columns.length, 0));
+      }
+      return cursor;
     }
 
     public Uri insert(Uri uri) {

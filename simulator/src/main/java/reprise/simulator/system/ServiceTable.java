@@ -11,7 +11,13 @@ import reprise.simulator.link.Replaces;
 public final class ServiceTable {
   /** Optional services: the framework checks for them, and does less without. */
   private static final Set<String> ABSENT =
-      Set.of("autofill", "content_capture", "translation", "bluetooth_manager", "nfc");
+      Set.of(
+          "autofill",
+          "content_capture",
+          "textclassification",
+          "translation",
+          "bluetooth_manager",
+          "nfc");
 
   private static final Map<String, Endpoint> ENDPOINTS = new ConcurrentHashMap<>();
 

@@ -41,6 +41,7 @@ final class SmallServices {
     ServiceTable.publish(Context.APP_OPS_SERVICE, new AppOps());
     ServiceTable.publish(Context.ACCOUNT_SERVICE, new Accounts());
     ServiceTable.publish(Context.WIFI_SERVICE, new Wifi());
+    ServiceTable.publish(Context.NSD_SERVICE, new ServiceDiscovery(client, null));
     ServiceTable.publish("mount", new Volumes());
   }
 
