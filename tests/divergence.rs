@@ -2,24 +2,77 @@
 
 mod support;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
-use reprise::trace::{Index, Part, Record, Start, TaskId, TaskKind, Trace, Value};
+use reprise::apk::App;
+use reprise::device::simulator::{Options, Simulator};
+use reprise::drive::Flow;
+use reprise::session::{self, Build, Cache, Driver, Run, Verdict};
+use reprise::trace::{Index, Mode, Part, Plan, Record, Start, TaskId, TaskKind, Trace, Value};
 use support::{Recording, fixture};
 
-static MESSAGES: LazyLock<Trace> = LazyLock::new(|| fixture("messages").record().trace());
-static VALUES: LazyLock<Trace> = LazyLock::new(|| fixture("values").record().trace());
+static MESSAGES: LazyLock<Trace> = LazyLock::new(|| record("messages"));
+static VALUES: LazyLock<Trace> = LazyLock::new(|| record("values"));
+
+/// Runs on a simulator that these tests share, since starting one takes longer than any of them.
+fn run(build: &Build, run: Run) -> Trace {
+    static DEVICE: LazyLock<Mutex<Simulator>> = LazyLock::new(|| {
+        Simulator::start(Options::new(support::cache()))
+            .unwrap()
+            .into()
+    });
+    let mut device = DEVICE.lock().unwrap_or_else(PoisonError::into_inner);
+    let finished = session::run(&mut *device, build, run).unwrap();
+    assert_eq!(finished.failed_step, None);
+    finished.trace
+}
+
+fn build(app: &App) -> Build {
+    Build::new(&Cache::at(support::cache()), app, Vec::new(), None).unwrap()
+}
+
+fn record(name: &str) -> Trace {
+    let fixture = fixture(name);
+    let build = build(&App::open(&[fixture.apk]).unwrap());
+    let flow: Box<dyn Driver> = Box::new(Flow::read(&fixture.flow, Default::default()).unwrap());
+    run(
+        &build,
+        Run {
+            drivers: &mut [flow],
+            ..Run::default()
+        },
+    )
+}
+
+fn replay(trace: &Trace) -> Verdict {
+    let build = build(&Build::app_for(&Cache::at(support::cache()), trace, None).unwrap());
+    let plan = Plan {
+        trace,
+        mode: Mode::Strict,
+        realtime: false,
+    };
+    Verdict::of(
+        trace,
+        &run(
+            &build,
+            Run {
+                plan: Some(plan),
+                ..Run::default()
+            },
+        ),
+        plan.mode,
+    )
+}
 
 /// Replays `trace` once its records have been through `edit`, and returns where and how it diverged.
 #[track_caller]
-fn diverge(trace: &Trace, edit: impl FnOnce(&mut Vec<Record>)) -> (String, String) {
+fn diverge(trace: &Trace, edit: impl FnOnce(&mut Vec<Record>)) -> (TaskId, String) {
     let mut trace = trace.clone();
     edit(&mut trace.lives[0].records);
-    let replays = Recording::of(&trace).replay(1, &[]);
-    let run = &replays.runs[0];
-    assert!(!replays.passed && run["verdict"] == "diverged", "{run:#}");
-    let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
-    (text(&run["at"]["task"]), text(&run["divergence"]))
+    match replay(&trace) {
+        Verdict::Diverged(at) => (at.task, at.to_string()),
+        other => panic!("{other}"),
+    }
 }
 
 /// A message on the main looper, and the message on another looper that posted it.
@@ -51,7 +104,7 @@ fn ends(records: &[Record], task: TaskId) -> [usize; 2] {
 #[test]
 fn the_unedited_traces_are_faithful() {
     for trace in [&MESSAGES, &VALUES] {
-        Recording::of(trace).replay(1, &[]).assert_all("faithful");
+        assert_eq!(replay(trace), Verdict::Faithful);
     }
 }
 
@@ -66,7 +119,7 @@ fn a_swapped_task_diverges_where_it_cannot_run() {
             records.swap(a, b);
         }
     });
-    assert_eq!(task, message.task.to_string(), "{words}");
+    assert_eq!(task, message.task, "{words}");
     assert!(words.contains("missing task"), "{words}");
 }
 
@@ -76,7 +129,7 @@ fn a_dropped_task_diverges_at_the_task_that_posts_it() {
     let (task, words) = diverge(&MESSAGES, |records| {
         records.retain(|it| it.task() != Some(message.task))
     });
-    assert_eq!(task, poster.task.to_string(), "{words}");
+    assert_eq!(task, poster.task, "{words}");
     assert!(words.contains("extra task"), "{words}");
 }
 
@@ -102,11 +155,7 @@ fn a_changed_value_diverges_at_the_checkpoint_that_shows_it() {
             *value = Value::Int(1_234_567_890_123);
         }
     });
-    assert_eq!(
-        task,
-        next.and_then(Record::task).unwrap().to_string(),
-        "{words}"
-    );
+    assert_eq!(task, next.and_then(Record::task).unwrap(), "{words}");
     assert!(
         words.contains("the views differ") && words.contains("1234567890123"),
         "{words}"
@@ -130,10 +179,33 @@ fn a_change_to_each_part_of_a_checkpoint_diverges_there() {
                 }
             }
         });
-        assert_eq!(task, changed.task.to_string(), "{words}");
+        assert_eq!(task, changed.task, "{words}");
         assert!(
             words.contains(&format!("the {part} differ: the recording has `edited ")),
             "{words}"
         );
     }
+}
+
+#[test]
+fn the_command_exits_1_and_says_where() {
+    let mut trace = VALUES.clone();
+    let last = trace.lives[0]
+        .records
+        .iter_mut()
+        .rev()
+        .find_map(|record| match record {
+            Record::Checkpoint(checkpoint) => Some(checkpoint),
+            _ => None,
+        });
+    let last = last.unwrap();
+    last.parts[Part::Files as usize].clear();
+    let task = last.task.to_string();
+    let replays = Recording::of(&trace).replay(1, &[]);
+    let run = &replays.runs[0];
+    assert!(!replays.passed && run["verdict"] == "diverged", "{run:#}");
+    assert!(
+        run["at"]["task"] == task && run["at"]["kind"] == "checkpoint",
+        "{run:#}"
+    );
 }

@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use reprise::trace::Trace;
@@ -46,6 +47,7 @@ fn show_tells_the_steps_and_the_crash_with_its_source_line() {
         "s  Back",
         "NotesActivity.showStatus(NotesActivity.java:",
         "posted by",
+        "after tap \"Sync\"",
     ] {
         assert!(shown.contains(words), "{words:?} is not in:\n{shown}");
     }
@@ -80,4 +82,33 @@ fn a_build_without_the_button_proves_nothing() {
     let (passed, runs) = expect_no_crash("notes:no-button");
     let is_stale = |run: &Value| run["verdict"] == "inconclusive" && run["crash"].is_null();
     assert!(!passed && runs.iter().all(is_stale), "{runs:?}");
+}
+
+#[test]
+fn the_crash_is_followed_from_api_35_to_28_and_back() {
+    let on_28 = Recording::of(&DEMO.1).replay(2, &["--expect", "crash", "-s", "sim:28"]);
+    on_28.assert_all("followed");
+    assert_eq!(on_28.output.trace().profile().unwrap().api, 28);
+    on_28
+        .output
+        .replay(2, &["--expect", "crash", "-s", "sim:35"])
+        .assert_all("followed");
+}
+
+#[test]
+fn the_crash_is_followed_from_one_minified_build_to_another() {
+    let [first, second] = ["notes:minified", "notes:minified-again"].map(fixture);
+    let mapping = |apk: &Path| apk.with_file_name("mapping.txt").display().to_string();
+    let recording = first.record_until_crash(&["-s", "sim", "--mapping", &mapping(&first.apk)]);
+    assert_eq!(
+        recording.trace().crash().unwrap().location(),
+        DEMO.1.crash().unwrap().location()
+    );
+    let (apk, mapping) = (second.apk.to_str().unwrap(), mapping(&second.apk));
+    recording
+        .replay(
+            3,
+            &["--expect", "crash", "--apk", apk, "--mapping", &mapping],
+        )
+        .assert_all("followed");
 }

@@ -14,14 +14,18 @@ pub fn source_frames(frames: &[String], mapping: Option<&Mapping>) -> Vec<String
     let mut shown = Vec::new();
     // The wrapper that comes next, after a callback's moved body.
     let mut wrapper = None;
+    // The runtime's loop is entered from a message, whose dispatch the app never asked for.
+    let mut under_loop = false;
     for text in frames {
         let Some(mut frame) = parse(text) else {
             shown.push(text.clone());
             continue;
         };
-        let is_ours = OWN_PACKAGES
-            .iter()
-            .any(|package| frame.class.starts_with(package))
+        under_loop = frame.class == "reprise.runtime.Loop" || under_loop && is_dispatch(&frame);
+        let is_ours = under_loop
+            || OWN_PACKAGES
+                .iter()
+                .any(|package| frame.class.starts_with(package))
             || frame.class.contains(MARK);
         if is_ours || frame.method.starts_with(MARK) {
             continue;
@@ -42,6 +46,10 @@ pub fn source_frames(frames: &[String], mapping: Option<&Mapping>) -> Vec<String
         }
     }
     shown
+}
+
+fn is_dispatch(frame: &Frame) -> bool {
+    frame.class == "android.os.Handler" || frame.class.starts_with("reprise.runtime.")
 }
 
 fn parse(text: &str) -> Option<Frame> {

@@ -42,8 +42,12 @@ pub fn steps(trace: &Trace) -> Vec<Step> {
     steps
 }
 
+fn origin(life: &Life) -> i64 {
+    life.starts().next().map_or(0, |first| first.time)
+}
+
 fn in_life(index: &Index, life: &Life) -> Vec<(i64, String)> {
-    let origin = life.starts().next().map_or(0, |first| first.time);
+    let origin = origin(life);
     let mut steps = Vec::new();
     let mut gesture: Vec<&Start> = Vec::new();
     for input in life.starts().filter(|start| start.kind.is_input()) {
@@ -127,9 +131,20 @@ pub fn causes(trace: &Trace) -> Vec<String> {
             .start(poster)
             .filter(|_| !start.kind.is_input() && poster != start.task)
     };
+    let (steps, origin) = (in_life(&index, life), origin(life));
+    let describe = |start: &Start| {
+        // The framework does not say who posted its messages, but a click follows its tap.
+        let is_unexplained = start.kind == TaskKind::FrameworkMessage && poster(&start).is_none();
+        let at = start.time.saturating_sub(origin) / 1_000_000;
+        let step = steps
+            .iter()
+            .rfind(|(began, _)| is_unexplained && *began <= at);
+        let after = step.map(|(_, words)| format!(", after {words}"));
+        index.describe(start.task) + &after.unwrap_or_default()
+    };
     std::iter::successors(first, poster)
         .take(MAX_CAUSES)
-        .map(|start| index.describe(start.task))
+        .map(describe)
         .collect()
 }
 

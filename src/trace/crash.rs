@@ -148,7 +148,7 @@ impl Crash {
 
     /// The innermost frame of the app's own code, or failing that the innermost of all.
     pub fn location(&self) -> Option<&str> {
-        let own = self.frames.iter().find(|frame| !is_platform(frame));
+        let own = self.frames.iter().find(|frame| !is_foreign(frame));
         own.or(self.frames.first()).map(String::as_str)
     }
 
@@ -187,17 +187,17 @@ fn method(frame: &str) -> &str {
     frame.split_once('(').map_or(frame, |(method, _)| method)
 }
 
-fn is_platform(frame: &str) -> bool {
-    PLATFORM.iter().any(|package| frame.starts_with(package))
+fn is_foreign(frame: &str) -> bool {
+    // D8 and R8 give the classes that they make such a mark, in their name or as their source.
+    let is_synthetic = frame.contains("$$") && frame.contains("Synthetic");
+    is_synthetic || PLATFORM.iter().any(|package| frame.starts_with(package))
 }
 
 fn signature(exception: &str, frames: &[String]) -> String {
     static NUMBER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(\$|\$lambda-)[0-9]+").expect("a valid pattern"));
-    let has_own = frames.iter().any(|frame| !is_platform(frame));
-    let chosen = frames
-        .iter()
-        .filter(|frame| !has_own || !is_platform(frame));
+    let has_own = frames.iter().any(|frame| !is_foreign(frame));
+    let chosen = frames.iter().filter(|frame| !has_own || !is_foreign(frame));
     let methods = chosen
         .take(SIGNATURE_FRAMES)
         .map(|frame| NUMBER.replace_all(method(frame), "$$N"));
@@ -239,6 +239,7 @@ mod tests {
             &[
                 "android.view.View.b(View.java:9)",
                 "a.B$2.lambda$go$3(B.java:8)",
+                "a.B$4.run(D8$$SyntheticClass)",
             ],
         );
         assert_eq!(before.signature, after.signature);
