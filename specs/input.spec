@@ -5,4 +5,5 @@ import android.view.View;
 [Input]
 [around Panels.touching] boolean View.dispatchTouchEvent(MotionEvent);
 [around Panels.touching] boolean View.onTouchEvent(MotionEvent);
+[around Panels.touching] boolean android.view.ViewGroup.onInterceptTouchEvent(MotionEvent);
 [around Panels.listening] boolean View.OnTouchListener.onTouch(View, MotionEvent);

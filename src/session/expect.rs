@@ -3,8 +3,10 @@
 //! A race can be missed by luck, so a run without a crash is not yet evidence of a fix. The task
 //! that crashed must have had its chance, in its recorded order, or be gone for good.
 
+use std::iter;
+
 use super::Verdict;
-use crate::trace::{DeviationKind, Ending, Header, Index, Life, Record, Trace};
+use crate::trace::{DeviationKind, Ending, Header, Index, Life, Record, TaskId, TaskKind, Trace};
 
 /// What `--expect` asks of a replay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,15 +63,45 @@ fn no_evidence(header: &Header, recorded: &Life, replayed: &Life) -> Option<Stri
         let is_gone = replayed
             .deviations()
             .any(|it| it.task == task && it.kind == DeviationKind::Skipped);
-        return (!is_gone)
-            .then(|| format!("the crash's {words} neither ran nor was seen to be cancelled"));
+        if !is_gone {
+            return Some(format!(
+                "the crash's {words} neither ran nor was seen to be cancelled"
+            ));
+        }
+        return has_early_stranger(header, recorded, replayed, task).then(|| {
+            format!(
+                "the crash's {words} did not run, but new work that may have replaced it ran earlier"
+            )
+        });
     }
-    let inputs_before = |life: &Life| {
-        let earlier = life.starts().take_while(|start| start.task != task);
-        earlier.filter(|start| start.kind.is_input()).count()
-    };
-    (inputs_before(recorded) != inputs_before(replayed))
+    (inputs_before(recorded, task) != inputs_before(replayed, task))
         .then(|| format!("the crash's {words} ran between other inputs than in the recording"))
+}
+
+fn inputs_before(life: &Life, task: TaskId) -> usize {
+    let earlier = life.starts().take_while(|start| start.task != task);
+    earlier.filter(|start| start.kind.is_input()).count()
+}
+
+/// Whether a message that the recording lacks came from another thread between the input that set
+/// the crash off and the last one before it. That may be the crash's task under a new name, winning
+/// the race this time.
+fn has_early_stranger(header: &Header, recorded: &Life, replayed: &Life, task: TaskId) -> bool {
+    let (known, new) = (Index::new(header, recorded), Index::new(header, replayed));
+    let causes = iter::successors(known.start(task), |start| known.start(start.cause));
+    let root = causes.take(recorded.records.len()).last();
+    let window =
+        root.map_or(0, |root| inputs_before(recorded, root.task))..inputs_before(recorded, task);
+    let mut inputs = 0;
+    replayed.starts().any(|start| {
+        inputs += usize::from(start.kind.is_input());
+        start.kind == TaskKind::AppMessage
+            && window.contains(&inputs)
+            && known.start(start.task).is_none()
+            && new
+                .start(start.cause)
+                .is_some_and(|poster| poster.looper != start.looper)
+    })
 }
 
 #[cfg(test)]
@@ -112,6 +144,35 @@ mod tests {
         ] {
             assert!(!meets(Expectation::NoCrash, replayed), "{replayed:?}");
         }
+    }
+
+    #[test]
+    fn a_renamed_result_that_wins_the_race_is_not_a_fix() {
+        let posted = |id, kind, cause, looper| {
+            let mut records = task(id, kind, &[]);
+            if let Record::Start(start) = &mut records[0] {
+                (start.cause, start.looper) = (TaskId(cause), crate::trace::NameId(looper));
+            }
+            records
+        };
+        let mut crashing = crash(3, "A");
+        crashing[0] = posted(3, TaskKind::AppMessage, 1, 5).remove(0);
+        let recorded = trace(&[input(1), input(2), crashing]);
+        let worker = posted(8, TaskKind::Job, 1, 0);
+        let result = posted(9, TaskKind::AppMessage, 8, 5);
+        let skipped = deviation(DeviationKind::Skipped, 3);
+        let passes = |replayed: &[Vec<Record>]| {
+            (Expectation::NoCrash.unmet(&recorded, &trace(replayed), &Verdict::Followed)).is_none()
+        };
+        let (first, second) = (input(1), input(2));
+        assert!(!passes(&[
+            first.clone(),
+            worker.clone(),
+            result.clone(),
+            second.clone(),
+            skipped.clone()
+        ]));
+        assert!(passes(&[first, worker, second, result, skipped]));
     }
 
     #[test]

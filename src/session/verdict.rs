@@ -254,7 +254,7 @@ mod tests {
             Some((8, "schedule"))
         );
         assert_eq!(
-            strictly(&recorded, &[task(9, TaskKind::Frame, &[]), message(1)]),
+            strictly(&recorded, &[task(8, TaskKind::Frame, &[]), message(1)]),
             Some((1, "schedule"))
         );
     }

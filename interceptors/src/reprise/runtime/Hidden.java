@@ -254,6 +254,11 @@ final class Hidden {
     }
   }
 
+  /** ViewRootImpl.mCurScrollY, by which a window is panned clear of the keyboard: all levels. */
+  static int pan(View root) {
+    return (Integer) get(root.getParent(), "mCurScrollY");
+  }
+
   /** ViewRootImpl.ensureTouchMode: all levels. */
   static void ensureTouchMode(View root, boolean inTouchMode) {
     call(method(root.getParent().getClass(), "ensureTouchMode", 1), root.getParent(), inTouchMode);

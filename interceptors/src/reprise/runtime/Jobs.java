@@ -38,6 +38,7 @@ public final class Jobs {
       strand.bodyBegun = true;
       name = Names.of(Thread.currentThread());
       kind = name == null || name == Name.UNORDERED ? Kind.JOB : Kind.THREAD;
+      name = kind == Kind.THREAD && hasAdopted(work, name) ? Names.of(work) : name;
     }
     if (kind == Kind.JOB) {
       name = Names.of(work);
@@ -68,6 +69,14 @@ public final class Jobs {
     }
     Schedule.begin(strand, kind, name, step, null);
     return TASK;
+  }
+
+  /** In a changed build, a thread's runnable is created first and so may take the old name. */
+  private static boolean hasAdopted(Object work, Name thread) {
+    Name own = Session.mode == Mode.GUIDED ? Names.of(work) : null;
+    return own != null
+        && Session.plan.upcoming(thread.id) == null
+        && Session.plan.upcoming(own.id) != null;
   }
 
   /** For objects that the framework creates, such as a service or a provider. */

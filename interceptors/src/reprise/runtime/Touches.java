@@ -137,14 +137,9 @@ final class Touches {
         return;
       }
       WindowFocus.catchUp(window, input);
-      if (action == MotionEvent.ACTION_DOWN || action == MotionEvent.ACTION_SCROLL) {
-        Hidden.ensureTouchMode(window, true);
-      }
-      if (touch) {
-        window.dispatchTouchEvent(event);
-      } else {
-        window.dispatchGenericMotionEvent(event);
-      }
+      // The view root enters touch mode and hides tooltips. It also applies its pan once more.
+      event.offsetLocation(0, -Hidden.pan(window));
+      Hidden.deliverAfterKeyboard(window, event);
     };
   }
 
