@@ -113,6 +113,10 @@ final class MessageNames {
         || text.equals("android.view.Choreographer$FrameHandler#0")) {
       return FRAME;
     }
+    if (text.startsWith("android.widget.Toast$TN")) {
+      // The system shows toasts one after another, by its own clock.
+      return Name.UNORDERED;
+    }
     for (String courier : COURIERS) {
       if (text.startsWith("android.") || text.startsWith("com.android.internal.")) {
         if (text.contains(courier)) {
