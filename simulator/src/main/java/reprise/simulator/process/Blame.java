@@ -54,7 +54,7 @@ final class Blame {
     }
     if (Life.isOfApp(origin)) {
       if (thrown instanceof UnsatisfiedLinkError && code.hasNativeLibraries()) {
-        return "the app's native libraries (" + where + ")";
+        return "native code of its own (" + message.split(" in java.library.path")[0] + ")";
       }
       return isRejectedByJvm(thrown, message)
           ? "what ART allows and a JVM does not (" + where + ")"

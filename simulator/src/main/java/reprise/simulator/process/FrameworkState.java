@@ -13,11 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -65,7 +60,7 @@ final class FrameworkState {
           "android.app.SystemServiceRegistry",
           FrameworkState::forgetServices,
           "android.graphics.HardwareRenderer$ProcessInitializer",
-          type -> Statics.overwrite(Members.get(type, "sInstance"), Members.make(type)),
+          type -> Statics.renew(Members.get(type, "sInstance")),
           "android.os.AsyncTask",
           type -> restoreAsyncTask(),
           "com.android.internal.util.ArrayUtils",
@@ -142,7 +137,9 @@ final class FrameworkState {
                 Object value = convert(constant.value(), field.getType());
                 plan.add(() -> write(field, value));
               }
-              if (start instanceof Initialiser.Fresh fresh && !isFilled(booted.get(field))) {
+              if (start instanceof Initialiser.Pool) {
+                plan.add(() -> Pools.renew(read(field)));
+              } else if (start instanceof Initialiser.Fresh fresh && !isFilled(booted.get(field))) {
                 plan.add(() -> empty(read(field), fresh.argument()));
               }
             });
@@ -178,28 +175,9 @@ final class FrameworkState {
     }
   }
 
-  /** Its pool's workers were killed in mid-wait, so the pool and its queue are beyond repair. */
   private static void restoreAsyncTask() {
-    ThreadPoolExecutor pool = (ThreadPoolExecutor) AsyncTask.THREAD_POOL_EXECUTOR;
-    BlockingQueue<Runnable> old = pool.getQueue();
-    BlockingQueue<Runnable> queue =
-        old instanceof SynchronousQueue
-            ? new SynchronousQueue<>()
-            : new LinkedBlockingQueue<>(Members.<Integer>get(old, "capacity"));
-    ThreadPoolExecutor fresh =
-        new ThreadPoolExecutor(
-            Members.<Integer>get(AsyncTask.class, "CORE_POOL_SIZE"),
-            Members.<Integer>get(AsyncTask.class, "MAXIMUM_POOL_SIZE"),
-            Members.<Integer>get(AsyncTask.class, "KEEP_ALIVE_SECONDS"),
-            TimeUnit.SECONDS,
-            queue,
-            Members.get(AsyncTask.class, "sThreadFactory"),
-            pool.getRejectedExecutionHandler());
-    fresh.allowCoreThreadTimeOut(pool.allowsCoreThreadTimeOut());
-    Members.<AtomicInteger>get(fresh.getThreadFactory(), "mCount").set(1);
-    Statics.overwrite(pool, fresh);
-    Statics.overwrite(
-        AsyncTask.SERIAL_EXECUTOR, Members.make(AsyncTask.SERIAL_EXECUTOR.getClass()));
+    Members.<AtomicInteger>get(Members.get(AsyncTask.class, "sThreadFactory"), "mCount").set(1);
+    Statics.renew(AsyncTask.SERIAL_EXECUTOR);
     AsyncTask.setDefaultExecutor(AsyncTask.SERIAL_EXECUTOR);
   }
 

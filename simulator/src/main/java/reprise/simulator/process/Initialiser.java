@@ -36,6 +36,9 @@ final class Initialiser implements Opcodes {
   /** A new object, made from nothing or from one number, and not touched again. */
   record Fresh(Number argument) implements Start {}
 
+  /** An executor, however it was made. */
+  record Pool() implements Start {}
+
   /** Anything else. */
   record Computed() implements Start {}
 
@@ -79,8 +82,12 @@ final class Initialiser implements Opcodes {
     if (!starts.isEmpty()) {
       follow("<clinit>()V", true);
     }
-    starts.keySet().removeIf(name -> finals.contains(name) && !(starts.get(name) instanceof Fresh));
+    starts.keySet().removeIf(name -> finals.contains(name) && !isMutable(starts.get(name)));
     return starts;
+  }
+
+  private static boolean isMutable(Start start) {
+    return start instanceof Fresh || start instanceof Pool;
   }
 
   private boolean isSet(String name) {
@@ -99,7 +106,9 @@ final class Initialiser implements Opcodes {
       } else if (instruction instanceof FieldInsnNode field && isOwn(field.owner)) {
         if (field.getOpcode() == PUTSTATIC) {
           boolean plain = initialiser && assigned.add(field.name);
-          starts.replace(field.name, plain ? stored(field.getPrevious()) : new Computed());
+          Start start = plain ? stored(field.getPrevious()) : new Computed();
+          boolean pool = field.desc.contains("Executor") && !(start instanceof Constant);
+          starts.replace(field.name, pool ? new Pool() : start);
         } else if (field.getOpcode() == GETSTATIC && starts.get(field.name) instanceof Fresh) {
           starts.replace(field.name, new Computed());
         }

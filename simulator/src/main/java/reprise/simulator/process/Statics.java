@@ -23,9 +23,14 @@ final class Statics {
   }
 
   /** Gives an object that a constant refers to the state of a new one of its class. */
-  static void overwrite(Object stale, Object fresh) {
+  static void renew(Object stale) {
+    overwrite(stale.getClass(), stale, Members.make(stale.getClass()));
+  }
+
+  /** Copies the fields that {@code type} declares. */
+  static <T> void overwrite(Class<? extends T> type, T stale, T fresh) {
     try {
-      for (Field field : fresh.getClass().getDeclaredFields()) {
+      for (Field field : type.getDeclaredFields()) {
         if (!Modifier.isStatic(field.getModifiers())) {
           field.setAccessible(true);
           field.set(stale, field.get(fresh));
