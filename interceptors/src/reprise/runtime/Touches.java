@@ -122,6 +122,8 @@ final class Touches {
     View root = gestureRoot;
     if (starts || action == MotionEvent.ACTION_OUTSIDE || Session.isStrict()) {
       root = Inputs.window(input, patient && action != MotionEvent.ACTION_OUTSIDE);
+      // A window that its first touch dismissed still gets the rest of the gesture.
+      root = root == null && !starts && Session.isStrict() ? gestureRoot : root;
       if (root == null || (starts && !aim(root, input, patient))) {
         return null;
       }
