@@ -140,8 +140,13 @@ final class Hidden {
     return (Long) get(choreographer, "mLastFrameTimeNanos");
   }
 
+  /** Also mFrameData.mFrameTimeNanos, which exists from 34 and drives animators from 37. */
   static void setFrameTime(Choreographer choreographer, long nanos) {
     set(choreographer, "mLastFrameTimeNanos", nanos);
+    Object data = optional(choreographer, "mFrameData");
+    if (data != null) {
+      set(data, "mFrameTimeNanos", nanos);
+    }
   }
 
   /** Choreographer.mDisplayEventReceiver and its mTimestampNanos: all levels. */
