@@ -91,6 +91,9 @@
     const/4 v1, 7
     invoke-direct {v0, v1}, LOdd;-><init>(I)V
     invoke-static {v0}, LOdd;->show(Ljava/lang/Object;)V
+    new-instance v0, Ljava/io/StringReader;
+    const-string v1, "not the stub"
+    invoke-direct {v0, v1}, Ljava/io/StringReader;-><init>(Ljava/lang/String;)V
     return-void
 .end method
 
