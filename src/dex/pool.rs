@@ -151,11 +151,11 @@ impl Pool<'_> {
     pub fn signature(&self, id: ProtoId) -> String {
         let proto = self.proto(id);
         let parameters = proto.parameters.iter().map(|&ty| self.descriptor(ty));
-        ["("]
-            .into_iter()
-            .chain(parameters)
-            .chain([")", self.descriptor(proto.returns)])
-            .collect()
+        let returns = [")", self.descriptor(proto.returns)];
+        let parts = ["("].into_iter().chain(parameters).chain(returns);
+        let mut signature = String::with_capacity(parts.clone().map(str::len).sum());
+        signature.extend(parts);
+        signature
     }
 
     /// The registers that a prototype's parameters take, without the receiver.

@@ -24,7 +24,7 @@ pub(super) fn translate<'a>(
         context: Context {
             program,
             definition,
-            constants: Constants::default(),
+            constants: Constants::for_members(class.fields.len() + class.methods.len()),
             methods: Members::default(),
         },
         fields: Members::default(),

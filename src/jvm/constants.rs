@@ -2,7 +2,7 @@
 //!
 //! Adding a constant cannot fail. A pool that overflows remembers it, and fails when it is written.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Cause, Result};
 
@@ -66,6 +66,17 @@ pub(super) struct Constants {
 }
 
 impl Constants {
+    /// A pool with room for what a class with this many members usually needs.
+    pub fn for_members(members: usize) -> Self {
+        let expected = (16 + 4 * members).min(0xffff);
+        Constants {
+            bytes: Vec::with_capacity(32 * expected),
+            texts: FxHashMap::with_capacity_and_hasher(expected, FxBuildHasher),
+            others: FxHashMap::with_capacity_and_hasher(expected, FxBuildHasher),
+            ..Constants::default()
+        }
+    }
+
     fn next_index(&mut self, tag: Tag) -> u16 {
         self.bytes.push(tag as u8);
         let index = self.count + 1;
