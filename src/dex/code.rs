@@ -78,10 +78,11 @@ impl Scanned {
 pub struct Lines(Vec<(u32, u32)>);
 
 impl Lines {
-    /// The source line of the instruction at `address`.
+    /// The source line of the instruction at `address`. If several start there, ART takes the first.
     pub fn at(&self, address: u32) -> Option<u32> {
-        let after = self.0.partition_point(|&(start, _)| start <= address);
-        self.0[..after].last().map(|&(_, line)| line)
+        let (before, rest) = self.0.split_at(self.0.partition_point(|it| it.0 < address));
+        let exact = rest.first().filter(|it| it.0 == address);
+        exact.or(before.last()).map(|&(_, line)| line)
     }
 }
 

@@ -40,7 +40,16 @@ impl Code<'_> {
                 body.place(label);
                 placed += 1;
             }
-            while let Some((_, event)) = events.next_if(|&(at, _)| at <= address) {
+            // R8 starts lines within instructions. ART reports the first line at an address, so one
+            // that is moved up to the next instruction must yield to any line after it.
+            let mut moved = None;
+            while let Some((at, event)) = events.next_if(|&(at, _)| at <= address) {
+                if let DebugEvent::Line(_) = event {
+                    if let Some(position) = moved {
+                        body.items.remove(position);
+                    }
+                    moved = (at < address).then_some(body.items.len());
+                }
                 body.items.push(Item::Debug(event));
             }
             body.items.push(Item::Instruction(instruction));

@@ -149,6 +149,22 @@ fn a_string_that_turns_jumbo_widens_the_branches_over_it() {
     "#);
 }
 
+#[test]
+fn lines_within_instructions_do_not_displace_the_real_ones() {
+    let mut dex = Dex::new();
+    let mut body = Body::new(0, 0);
+    body.insert_at_entry([call(&mut dex, "first"), call(&mut dex, "second")]);
+    body.push(Op::ReturnVoid, [], ());
+    let mut code = body.encode().unwrap();
+    let mut writer = debug::DebugWriter::new(code.debug.to_mut(), 0, 0);
+    (0..20).for_each(|address| writer.event(address, DebugEvent::Line(address + 1)));
+    writer.finish();
+
+    let again = code.decode(&dex.pool).unwrap().encode().unwrap();
+    let lines = [0, 3, 6].map(|address| again.lines().unwrap().at(address));
+    assert_eq!(lines, [1, 4, 7].map(Some));
+}
+
 /// A class whose one method calls `calls` methods that nothing else does.
 fn add_caller(dex: &mut Dex, name: &str, calls: usize) {
     let mut body = Body::new(0, 0);

@@ -88,7 +88,13 @@ impl<'a> Emitter<'a, '_> {
             DebugEvent::Line(line) => Some((index, line)),
             _ => None,
         });
-        let mut lines: Vec<_> = lines.collect();
+        let events: Vec<_> = lines.collect();
+        let mut lines = Vec::with_capacity(events.len());
+        for group in events.chunk_by(|a, b| a.0 == b.0) {
+            // Of several lines, ART gives the first to the instruction and the last to those after.
+            lines.push(group[0]);
+            lines.extend(group[1..].last().map(|&(index, line)| (index + 1, line)));
+        }
         if lines.is_empty() {
             // ART reports the address in place of a missing line, and R8's mappings count on it.
             let instructions = self.subject.analysis.flow.instructions.iter().enumerate();
