@@ -91,7 +91,7 @@ fn a_flow_runs_until_a_step_fails_and_its_trace_replays_without_its_files() {
 /// Starts a recording that races once and then idles, and returns when the race is on the screen.
 fn idle_recording(afterwards: &str) -> (std::process::Child, TempDir) {
     let commands = format!(
-        "[launchApp, tapOn: Race, assertVisible: 'races: 1', takeScreenshot: raced, {afterwards}]"
+        "[launchApp, tapOn: Race, tapOn: 'races: 1', waitForAnimationToEnd, takeScreenshot: raced, {afterwards}]"
     );
     let (mut command, folder) = record("messages", &commands);
     let mut child = command.stdout(Stdio::null()).spawn().unwrap();
@@ -182,8 +182,10 @@ fn a_driver_continues_where_a_plan_ends_and_the_result_is_a_whole_trace() {
             .to_owned()
     };
     assert!(arrivals(&twice).starts_with(&arrivals(&once)) && arrivals(&twice) != arrivals(&once));
+    let replayed = race(strictly(&twice), None);
+    let _kept_on_failure = [&twice, &replayed].map(Recording::of);
     assert_eq!(
-        Verdict::of(&twice, &race(strictly(&twice), None), Mode::Strict),
+        Verdict::of(&twice, &replayed, Mode::Strict),
         Verdict::Faithful
     );
 }
