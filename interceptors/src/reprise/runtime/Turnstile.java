@@ -119,6 +119,10 @@ final class Turnstile {
     while (after < steps.size() && steps.get(after).time == 0) {
       after++;
     }
-    return before < 0 || after == steps.size() ? 0 : steps.get(after).time - steps.get(before).time;
+    if (before < 0 || after == steps.size()) {
+      return 0;
+    }
+    // Times can go back: the live frames of a guided run carry the real clock's.
+    return Math.max(0, steps.get(after).time - steps.get(before).time);
   }
 }
