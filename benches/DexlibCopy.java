@@ -11,7 +11,8 @@ public final class DexlibCopy {
 
   /** Copies the files one after the other, as dexlib2's users do. */
   public static void main(String[] arguments) throws IOException {
-    MultiDexContainer<? extends DexBackedDexFile> apk = DexFileFactory.loadDexContainer(new File(arguments[0]), null);
+    MultiDexContainer<? extends DexBackedDexFile> apk =
+        DexFileFactory.loadDexContainer(new File(arguments[0]), null);
     for (String name : apk.getDexEntryNames()) {
       if (name.matches("classes\\d*\\.dex")) {
         DexPool.writeTo(new File(arguments[1], name).getPath(), apk.getEntry(name).getDexFile());
