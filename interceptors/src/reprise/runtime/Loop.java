@@ -257,6 +257,19 @@ final class Loop {
     tick(work, delayMillis);
   }
 
+  /** Whether a message is due. A tick overtakes those that wait behind a layout's barrier. */
+  boolean hasDueMessage() {
+    long now = SystemClock.uptimeMillis();
+    synchronized (queue) {
+      for (Message message : Hidden.messages(queue)) {
+        if (message.getWhen() <= now && !message.isAsynchronous()) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   /** From any thread: the next step of the plan is this looper's. */
   static void wake(long name) {
     Loop loop = RUNNING.get(name);

@@ -55,7 +55,8 @@ final class Rest {
       return false;
     }
     boolean focused = Windows.focused() != null;
-    boolean quiet = now - lastWork >= (focused ? QUIET_MS : UNFOCUSED_QUIET_MS);
+    boolean quiet =
+        now - lastWork >= (focused ? QUIET_MS : UNFOCUSED_QUIET_MS) && !Loop.main.hasDueMessage();
     if (!quiet && now - lastInput < (focused ? PATIENCE_MS : 5 * PATIENCE_MS)) {
       return false;
     }
