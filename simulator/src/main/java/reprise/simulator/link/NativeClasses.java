@@ -55,7 +55,7 @@ text.Hyphenator tracing.perfetto.DataSource tracing.perfetto.Producer util.Event
 util.Log util.StatsLog view.DisplayEventReceiver view.InputChannel view.InputEventReceiver
 view.InputEventSender view.KeyCharacterMap view.Surface view.SurfaceControl
 view.SurfaceSession view.TextureView view.ThreadedRenderer view.WindowManagerGlobal
-window.InputTransferToken
+window.InputTransferToken drm.DrmManagerClient
 """,
           "com.android.internal.os.ApplicationSharedMemory",
           "com.android.internal.os.BinderInternal",

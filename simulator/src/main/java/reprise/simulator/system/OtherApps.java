@@ -36,7 +36,7 @@ final class OtherApps {
             ? intent.getPackage()
             : intent.getComponent().getPackageName();
     if (wanted != null) {
-      return wanted.equals(PACKAGE) || wanted.equals("com.android.settings");
+      return wanted.equals(PACKAGE) || wanted.matches("com\\.android\\.(settings|vpndialogs)");
     }
     String action = intent.getAction();
     return action != null && action.startsWith("android.") && !action.equals(Intent.ACTION_MAIN)
