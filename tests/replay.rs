@@ -262,19 +262,16 @@ fn the_modern_app_replays(modern: &Fixture) {
 }
 
 #[test]
-#[ignore = "diverges: a Compose frame makes a varying number of ordered operations"]
 fn the_modern_app_replays_as_a_debug_build() {
     the_modern_app_replays(&fixture("modern"));
 }
 
 #[test]
-#[ignore = "diverges: a Compose frame makes a varying number of ordered operations"]
 fn the_modern_app_replays_after_r8() {
     the_modern_app_replays(&fixture("modern:release"));
 }
 
 #[test]
-#[ignore = "diverges: a Compose frame makes a varying number of ordered operations"]
 fn the_modern_app_replays_as_splits() {
     let mut modern = fixture("modern:release");
     let splits = run(Command::new(project("scripts/split-apk")).arg(&modern.apk));

@@ -9,11 +9,18 @@ final class Cell {
   /** An operation may run app code or a class initialiser, so waiting longer risks a deadlock. */
   private static final long PATIENCE_MS = 1000;
 
+  /** Which of a task's counts its operations on this object belong to. */
+  final int lane;
+
   Task lastTask;
   int lastOperation;
 
   private final ReentrantLock lock = new ReentrantLock();
   private Condition changed;
+
+  Cell(Object target) {
+    lane = (Name.of(target.getClass()).hashCode() >>> 1) % Operations.LANES;
+  }
 
   /** False if the cell stayed locked for too long; the operation then goes unordered. */
   boolean acquire() {

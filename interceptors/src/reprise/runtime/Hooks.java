@@ -43,7 +43,7 @@ public final class Hooks {
 
   public static void locking(Object monitor) {
     if (Session.running && monitor != null) {
-      Orders.acquiring();
+      Orders.acquiring(monitor);
     }
   }
 

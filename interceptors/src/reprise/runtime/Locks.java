@@ -11,7 +11,7 @@ public final class Locks {
   private Locks() {}
 
   public static void lock(Lock lock) {
-    Orders.acquiring();
+    Orders.acquiring(lock);
     lock.lock();
     Orders.acquired(lock);
   }
@@ -24,7 +24,7 @@ public final class Locks {
     if (Session.isStrict()) {
       lock(lock);
     } else {
-      Orders.acquiring();
+      Orders.acquiring(lock);
       lock.lockInterruptibly();
       Orders.acquired(lock);
     }
@@ -47,7 +47,7 @@ public final class Locks {
     } else {
       locked = recorded;
       if (locked) {
-        Orders.acquiring();
+        Orders.acquiring(lock);
         lock.lock();
       }
     }
@@ -178,7 +178,7 @@ public final class Locks {
         int distance = resume == null ? Integer.MAX_VALUE : Turnstile.distance(resume);
         spell(Math.min(LONGEST_SPELL_MS, 1 + distance / 32));
       }
-      Orders.awaitTurn(strand, task, () -> spell(1));
+      Orders.awaitTurn(strand, task, Orders.cell(lock), () -> spell(1));
       if (interrupted) {
         Thread.currentThread().interrupt();
       }

@@ -50,7 +50,7 @@ public final class Orders {
 
   static Cell cell(Object target) {
     Cell cell = CELLS.get(target);
-    return cell != null ? cell : CELLS.putIfAbsent(target, new Cell());
+    return cell != null ? cell : CELLS.putIfAbsent(target, new Cell(target));
   }
 
   /** Makes operations on a part, such as a lock's condition, count as ones on the whole. */
@@ -67,10 +67,10 @@ public final class Orders {
     Task task = target == null ? null : Strand.scheduled();
     Cell held = null;
     if (task != null) {
-      awaitTurn(strand, task);
       Cell cell = cell(target);
+      awaitTurn(strand, task, cell);
       held = cell.acquire() ? cell : null;
-      note(task, held);
+      note(task, cell, held != null);
     }
     if (target != null) {
       strand.held.add(held);
@@ -86,10 +86,10 @@ public final class Orders {
   }
 
   /** Before taking a lock or a monitor. */
-  static void acquiring() {
+  static void acquiring(Object lock) {
     Task task = Session.plan == null ? null : Strand.scheduled();
     if (task != null) {
-      awaitTurn(Strand.current(), task);
+      awaitTurn(Strand.current(), task, cell(lock));
     }
   }
 
@@ -99,7 +99,7 @@ public final class Orders {
     if (task != null) {
       Cell cell = cell(lock);
       boolean held = cell.acquire();
-      note(task, held ? cell : null);
+      note(task, cell, held);
       if (held) {
         cell.release();
       }
@@ -107,9 +107,13 @@ public final class Orders {
   }
 
   /** Whether the task's next operation may go ahead. If not, the strand is rung when it may. */
-  static boolean mayProceed(Strand strand, Task task) {
-    Script.Edge edge = task.script == null ? null : task.script.edge(task.operations + 1);
-    return edge == null || (edge.after != null && edge.after.hasDone(edge.operation, strand));
+  private static boolean mayProceed(Strand strand, Task task, Cell cell) {
+    if (task.script == null) {
+      return true;
+    }
+    Script.Edge edge = task.script.edge(task.numbers().next(cell.lane));
+    return task.operations < task.script.mostOperations
+        && (edge == null || edge.after.hasDone(edge.operation, strand));
   }
 
   static boolean hasWaiters() {
@@ -121,16 +125,16 @@ public final class Orders {
     void idle();
   }
 
-  static void awaitTurn(Strand strand, Task task) {
-    if (!mayProceed(strand, task)) {
-      awaitTurn(strand, task, () -> strand.doze(Session.isStrict() ? 0 : 20));
+  private static void awaitTurn(Strand strand, Task task, Cell cell) {
+    if (!mayProceed(strand, task, cell)) {
+      awaitTurn(strand, task, cell, () -> strand.doze(Session.isStrict() ? 0 : 20));
     }
   }
 
-  static void awaitTurn(Strand strand, Task task, Idling idling) {
+  static void awaitTurn(Strand strand, Task task, Cell cell, Idling idling) {
     int broken = Watchdog.edgesBroken;
     WAITERS.incrementAndGet();
-    while (!mayProceed(strand, task)) {
+    while (!mayProceed(strand, task, cell)) {
       idling.idle();
       if (broken != Watchdog.edgesBroken) {
         task.script.dropEdges();
@@ -140,9 +144,9 @@ public final class Orders {
     Turnstile.progress++;
   }
 
-  private static void note(Task task, Cell cell) {
-    int operation = task.operations + 1;
-    if (cell != null) {
+  private static void note(Task task, Cell cell, boolean held) {
+    int operation = task.numbers().next(cell.lane);
+    if (held) {
       Task last = cell.lastTask;
       if (last != null && last != task && last.endedAt > task.startedAt) {
         Log.edge(task.id, operation, last.id, cell.lastOperation);
@@ -150,7 +154,8 @@ public final class Orders {
       cell.lastTask = task;
       cell.lastOperation = operation;
     }
-    task.operations = operation;
+    task.numbers().add(operation);
+    task.operations++;
     if (task.script != null) {
       task.script.advance(operation);
     }

@@ -68,9 +68,10 @@ final class PlanReader {
         Script script = script(in.getLong());
         int operation = in.getInt();
         long after = in.getLong();
-        if (after != 0 || plan.mode == Mode.STRICT) {
-          script.putEdge(
-              operation, new Script.Edge(after == 0 ? null : script(after), in.getInt()));
+        if (after != 0) {
+          script.putEdge(operation, new Script.Edge(script(after), in.getInt()));
+        } else if (plan.mode == Mode.STRICT) {
+          script.mostOperations = operation - 1;
         }
         break;
       case Tag.VALUE:
@@ -132,7 +133,7 @@ final class PlanReader {
       if (plan.mode == Mode.STRICT || isFollowed(step)) {
         plan.steps.add(step);
       } else if (plan.mode == Mode.GUIDED && step.tag == Tag.START) {
-        step.script.advance(Integer.MAX_VALUE);
+        step.script.finish();
         step.script.dropEdges();
       }
     }

@@ -75,7 +75,7 @@ final class Schedule {
   static void end(Strand strand, int how) {
     Task task = strand.innermostScheduled();
     if (task.script != null) {
-      task.script.advance(Integer.MAX_VALUE);
+      task.script.finish();
     }
     Step step = arrive(strand, task, Tag.END);
     synchronized (Log.class) {

@@ -7,7 +7,7 @@ import java.util.List;
 
 /** What a plan says of one task, and how far that task has come. */
 final class Script {
-  /** An operation that must follow another task's. With no task, it was never reached. */
+  /** An operation that must follow another task's. */
   static final class Edge {
     final Script after;
     final int operation;
@@ -33,10 +33,14 @@ final class Script {
   /** It parks, as a pool's worker does. Only a strict run can follow such a thread. */
   boolean parks;
 
+  /** How many operations it had made when the recording ended, if it was still running. */
+  int mostOperations = Integer.MAX_VALUE;
+
   private SparseArray<Edge> edges;
   private HashMap<Long, Object> values;
   private int cursor;
-  private int progress;
+  private Operations progress;
+  private boolean over;
   private List<Strand> waiters;
 
   Script(long id) {
@@ -86,9 +90,20 @@ final class Script {
     values = null;
   }
 
-  /** Publishes how many operations are done. A task that is over has done them all. */
-  synchronized void advance(int operations) {
-    progress = Math.max(progress, operations);
+  synchronized void advance(int operation) {
+    progress = progress == null ? new Operations() : progress;
+    progress.add(operation);
+    ringWaiters();
+  }
+
+  /** A task that is over has done all its operations. */
+  synchronized void finish() {
+    over = true;
+    progress = null;
+    ringWaiters();
+  }
+
+  private void ringWaiters() {
     if (waiters != null) {
       for (Strand waiter : waiters) {
         waiter.ring();
@@ -99,7 +114,8 @@ final class Script {
 
   /** If the operation is still to come, the waiter is rung at the next one. */
   synchronized boolean hasDone(int operation, Strand waiter) {
-    if (progress < operation) {
+    boolean done = over || (progress != null && progress.includes(operation));
+    if (!done) {
       if (waiters == null) {
         waiters = new ArrayList<>();
       }
@@ -107,7 +123,7 @@ final class Script {
         waiters.add(waiter);
       }
     }
-    return progress >= operation;
+    return done;
   }
 
   private static long key(int site, int ordinal) {

@@ -29,6 +29,8 @@ final class Task {
   /** How many operations on synchronisation objects it has made. */
   volatile int operations;
 
+  private Operations numbers;
+
   private SparseIntArray ordinals;
 
   Task(long id, Kind kind, Name name, Script script) {
@@ -42,6 +44,14 @@ final class Task {
   static Task unscheduled(Kind kind, Name name) {
     Plan plan = Session.plan;
     return new Task(name.id, kind, name, plan == null ? null : plan.script(name.id));
+  }
+
+  /** For the task's own thread. */
+  Operations numbers() {
+    if (numbers == null) {
+      numbers = new Operations();
+    }
+    return numbers;
   }
 
   boolean isScheduled() {

@@ -79,8 +79,12 @@ public final class Timers {
   }
 
   public static void cancel(Timer timer) {
-    CANCELLED.put(timer, true);
-    timer.cancel();
+    Schedule.mark(
+        () -> {
+          CANCELLED.put(timer, true);
+          timer.cancel();
+          return null;
+        });
   }
 
   private static boolean park(int site, Timer timer, TimerTask task, boolean periodic) {

@@ -85,7 +85,7 @@ final class Turnstile {
       pass(step);
       return;
     }
-    step.script.advance(Integer.MAX_VALUE);
+    step.script.finish();
     List<Step> own = step.script.steps;
     for (int i = own.size() - 1; i >= 0; i--) {
       pass(own.get(i));

@@ -1,0 +1,28 @@
+package reprise.runtime;
+
+/**
+ * Numbers a task's operations on synchronisation objects.
+ *
+ * <p>They are counted apart by the object's class, in lanes. How often Compose reads its own state
+ * in a frame depends on identity hashes; that must not renumber the frame's operations on a
+ * coroutine dispatcher. A number holds the lane in its low bits and the count above them.
+ */
+final class Operations {
+  static final int LANES = 127;
+  private static final int LANE_BITS = 7;
+
+  private final int[] counts = new int[LANES];
+
+  /** The number that the next operation in this lane will have. */
+  int next(int lane) {
+    return (counts[lane] + 1) << LANE_BITS | lane;
+  }
+
+  void add(int operation) {
+    counts[operation & LANES] = operation >>> LANE_BITS;
+  }
+
+  boolean includes(int operation) {
+    return counts[operation & LANES] >= operation >>> LANE_BITS;
+  }
+}
