@@ -69,6 +69,11 @@ final class Downcall {
         }
       }
     }
+    for (int i = 1; call == null && strand.muted > 0 && i < args.length; i++) {
+      if (shape.charAt(i) == 'l' && args[i] != null) {
+        Upcalls.registerInside(args[i]);
+      }
+    }
     if (Session.plan != null && StandIns.isAmong(args)) {
       return StandIns.answer(shape);
     }

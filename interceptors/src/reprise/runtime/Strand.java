@@ -71,6 +71,10 @@ final class Strand {
     return task != null && task.isScheduled() ? task : null;
   }
 
+  static boolean isStray(long task) {
+    return task == stray.id;
+  }
+
   /** How many threads are inside a task and neither paused nor waiting for their turn. */
   static int busyCount() {
     return BUSY.get();

@@ -22,6 +22,8 @@ final class Upcalls {
 
   private static final IdentityTable<Listener> REGISTERED = new IdentityTable<>();
 
+  private static final IdentityTable<Boolean> INSIDE = new IdentityTable<>();
+
   /** Filled on replay only. */
   private static final ConcurrentHashMap<Long, Listener> BY_NAME = new ConcurrentHashMap<>();
 
@@ -44,6 +46,11 @@ final class Upcalls {
     return listener;
   }
 
+  /** For a listener that a callee registers for itself, which a replay does not have. */
+  static void registerInside(Object object) {
+    INSIDE.put(object, true);
+  }
+
   static void remove(Object object, int topic) {
     Listener listener = REGISTERED.get(object);
     if (listener != null) {
@@ -53,7 +60,7 @@ final class Upcalls {
 
   static int enter(Object object, String method, Object[] args) {
     Listener listener = object == null ? null : REGISTERED.get(object);
-    if (listener == null) {
+    if (listener == null && (object == null || INSIDE.get(object) == null)) {
       return Jobs.INLINE;
     }
     Strand strand = Strand.current();
@@ -65,8 +72,10 @@ final class Upcalls {
     Task carrier = strand.task;
     Downcall call = strand.muted > 0 ? Downcall.innermost(strand) : null;
     boolean nested = call != null;
-    boolean fromOutside =
-        carrier == null || (carrier.kind == Kind.FRAMEWORK_MESSAGE && !strand.ranAppCode);
+    boolean fromOutside = carrier == null || onlyCarries(strand, carrier);
+    if (listener == null) {
+      return nested || !fromOutside ? Jobs.INLINE : mute(strand);
+    }
     if (nested ? call.isLive() : !fromOutside) {
       return Jobs.INLINE;
     }
@@ -89,6 +98,21 @@ final class Upcalls {
     }
     Schedule.begin(strand, Kind.UPCALL, listener.name, null, payload);
     return Jobs.TASK;
+  }
+
+  /** A library may post from a binder's thread, and then the message is the library's own. */
+  private static boolean onlyCarries(Strand strand, Task task) {
+    return task.kind == Kind.FRAMEWORK_MESSAGE
+        ? !strand.ranAppCode
+        : task.kind == Kind.APP_MESSAGE && Strand.isStray(task.name.creator);
+  }
+
+  private static int mute(Strand strand) {
+    if (strand.task != null) {
+      Schedule.end(strand, Schedule.CARRIER);
+    }
+    strand.muted++;
+    return Jobs.MUTED;
   }
 
   static void leaveNested() {
