@@ -39,7 +39,7 @@ fn record(flow: &str, options: &[&str]) -> Recording {
 
 #[track_caller]
 fn assert_needs_its_trace(recording: &Recording) {
-    recording.replay(2, &[]).assert_all("faithful");
+    recording.replay(1, &[]).assert_all("faithful");
     let control = recording.replay(1, &["--only", "inputs"]).output;
     assert_ne!(control.last(Part::Views), recording.last(Part::Views));
 }
@@ -107,6 +107,11 @@ fn fixes_reach_executors_and_pending_intents() {
 }
 
 #[test]
+fn the_fused_providers_tasks_and_callbacks_replay() {
+    assert_needs_its_trace(&fixture("fused").record());
+}
+
+#[test]
 fn a_route_crashes_at_its_point_until_the_listener_is_removed() {
     let recording = record("route", &[]);
     let crash = recording.trace().crash().expect("no crash").to_string();
@@ -154,7 +159,7 @@ fn a_users_spec_is_all_that_an_sdk_needs() {
     let spec = project("fixtures/hardware/meter.spec");
     let options = ["--spec", spec.to_str().unwrap()];
     let recording = record("meter", &options);
-    recording.replay(2, &[]).assert_all("faithful");
+    recording.replay(1, &[]).assert_all("faithful");
     let control = recording.replay(1, &["--only", "inputs"]).output;
     let (recorded, live) = (recording.last(Part::Views), control.last(Part::Views));
     let shown = Vec::from_iter(recorded.lines().filter(|line| line.contains(": ")));

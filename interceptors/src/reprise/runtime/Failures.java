@@ -39,7 +39,7 @@ final class Failures {
     }
     try {
       return struct.with("fields", PlainData.fieldsOf(failure, depth + 1));
-    } catch (Forms.Unknown | RuntimeException more) {
+    } catch (Forms.Unknown | RuntimeException | LinkageError more) {
       return struct;
     }
   }

@@ -152,7 +152,14 @@ final class PlainData {
   }
 
   static boolean ownsResource(Class<?> type) {
-    for (Method method : type.getDeclaredMethods()) {
+    Method[] methods;
+    try {
+      methods = type.getDeclaredMethods();
+    } catch (LinkageError absent) {
+      // A library's methods may name classes that this app does without.
+      return !isApps(type);
+    }
+    for (Method method : methods) {
       if (Modifier.isNative(method.getModifiers()) || method.getName().equals("finalize")) {
         return true;
       }

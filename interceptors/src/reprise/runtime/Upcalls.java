@@ -1,6 +1,7 @@
 package reprise.runtime;
 
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,7 +38,9 @@ final class Upcalls {
   }
 
   static Listener register(int site, Object source, Object object) {
-    Listener named = new Listener(Names.next(site, Name.of(object.getClass())));
+    // A proxy's class is numbered in the order of creation.
+    String text = Proxy.isProxyClass(object.getClass()) ? "listener" : Name.of(object.getClass());
+    Listener named = new Listener(Names.next(site, text));
     Listener listener = REGISTERED.putIfAbsent(object, named);
     listener.attach(object, source);
     if (Session.mode.followsValues()) {
