@@ -92,7 +92,8 @@ public final class Crashes {
   /** Where the app called into the runtime. */
   static String firstAppFrame(Throwable here) {
     for (StackTraceElement frame : here.getStackTrace()) {
-      if (!frame.getClassName().startsWith("reprise.")) {
+      String type = frame.getClassName();
+      if (!type.startsWith("reprise.") && !type.contains("$reprise")) {
         return describe(frame);
       }
     }
