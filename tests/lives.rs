@@ -11,7 +11,7 @@ use reprise::device::simulator::{Options, Simulator};
 use reprise::drive::Flow;
 use reprise::session::{self, Build, Cache, Driver, Run, Verdict};
 use reprise::trace::{Ending, Life, Mode, Part, Plan, Record, Trace};
-use support::{Recording, fixture, json, reprise, run};
+use support::{Fixture, Recording, app, fixture, json, reprise, run};
 use tempfile::TempDir;
 
 /// A command that records `commands` on a fixture into `a.trace`, in a folder of its own.
@@ -51,6 +51,21 @@ fn a_trace_spans_lives_and_each_starts_with_the_data_that_the_last_one_left() {
         recording.replay(1, &["--only", "inputs"]).runs[0]["verdict"],
         "diverged"
     );
+}
+
+#[test]
+fn a_killed_app_comes_back_where_it_was_unless_it_is_stopped_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let flow = folder.path().join("flow.yaml");
+    let commands =
+        "[launchApp, tapOn: Animation, assertVisible: Cloning, pressKey: Home, wait: 1000,
+        killApp, launchApp: {stopApp: false}, assertVisible: Cloning,
+        pressKey: Home, killApp, launchApp, assertVisible: Accessibility]";
+    fs::write(&flow, commands).unwrap();
+    let apk = app("apidemos");
+    let recording = Fixture { apk, flow }.record();
+    assert_eq!(recording.trace().lives.len(), 3);
+    recording.replay(2, &[]).assert_all("faithful");
 }
 
 #[test]

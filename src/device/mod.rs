@@ -172,6 +172,9 @@ pub trait Device: Send {
     /// Kills the process, if it is alive, and forgets its activities. Its files stay.
     fn force_stop(&mut self) -> Result<()>;
 
+    /// Ends the process, if any, but keeps its activities and their saved state, as `am kill` does.
+    fn kill(&mut self) -> Result<()>;
+
     /// The most recent log lines since the app was installed.
     fn logcat(&mut self) -> Result<String>;
 }

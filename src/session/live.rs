@@ -49,6 +49,8 @@ pub struct Live<'a> {
     before: Vec<Action>,
     link: Option<Link>,
     is_sideways: bool,
+    /// The process is being killed rather than stopped, so its activities stay to be restored.
+    keeps_activities: bool,
 }
 
 impl<'a> Live<'a> {
@@ -67,6 +69,7 @@ impl<'a> Live<'a> {
             before: Vec::new(),
             link: None,
             is_sideways: false,
+            keeps_activities: false,
         })
     }
 
@@ -120,6 +123,10 @@ impl<'a> Live<'a> {
     pub fn stop(&mut self) -> Result<(), Halt> {
         match self.ask(&Request::Finish, PATIENCE)? {
             Some(_) => self.end(Ending::Finished),
+            None if self.before.contains(&Action::Kill) => {
+                self.before.retain(|action| *action != Action::Kill);
+                Ok(self.device.force_stop()?)
+            }
             None => Ok(()),
         }
     }
@@ -162,7 +169,8 @@ impl<'a> Live<'a> {
     /// Does something to the device, and records it for replays to repeat.
     pub fn act(&mut self, action: Action) -> Result<(), Halt> {
         action.check()?;
-        if action == Action::ClearData {
+        if action == Action::ClearData || action == Action::Kill && self.is_running() {
+            self.keeps_activities = action == Action::Kill;
             self.stop()?;
         }
         if self
@@ -195,6 +203,7 @@ impl<'a> Live<'a> {
         // A replay may be slower than its recording: on a busier device, or with probes.
         let patience = PATIENCE + Duration::from_millis(plan.trace.summary().duration_ms) * 10;
         for life in &plan.trace.lives {
+            self.keeps_activities = life.before.first() == Some(&Action::Kill);
             self.leave_plan()?;
             let has_deviated = self
                 .trace
@@ -243,6 +252,7 @@ impl<'a> Live<'a> {
             Action::Home => self.input(|device| device.press(Key::HOME)),
             Action::HideKeyboard => self.input(|device| device.hide_keyboard()),
             Action::ClearData => Ok(self.device.clear_data()?),
+            Action::Kill => Ok(self.device.kill()?),
             Action::OpenLink(url) => self.input(|device| device.open_link(url)),
             Action::Rotate(turns) => {
                 use Rotation::{LandscapeLeft, LandscapeRight, Portrait, UpsideDown};
@@ -280,6 +290,7 @@ impl<'a> Live<'a> {
 
     /// Starts the next life, under its part of `plan`.
     fn begin(&mut self, plan: &Plan, continues: bool) -> Result<(), Halt> {
+        self.keeps_activities = false;
         let (socket, token) = (format!("reprise-{}", secret()?), secret()?);
         let limit_mb = self.journal.map_or(0, |journal| journal.limit_mb);
         let has_site = |site| self.build.has_site(site);
@@ -357,7 +368,11 @@ impl<'a> Live<'a> {
 
     /// Completes the last life. `stack` is the exception that the device saw end the process.
     fn close(&mut self, ending: Ending, stack: Option<String>) -> Result<(), Halt> {
-        self.device.force_stop()?;
+        if std::mem::take(&mut self.keeps_activities) {
+            self.device.kill()?;
+        } else {
+            self.device.force_stop()?;
+        }
         let Some(life) = self.trace.lives.last_mut() else {
             return Ok(());
         };

@@ -38,6 +38,8 @@ pub enum Action {
         data: Option<String>,
         extras: BTreeMap<String, serde_json::Value>,
     },
+    /// Kills the process as a system short of memory does, so that its activities are restored.
+    Kill,
 }
 
 impl Action {
@@ -78,6 +80,7 @@ impl fmt::Display for Action {
             Self::Launch => f.write_str("return to the app"),
             Self::Home => f.write_str("Home"),
             Self::HideKeyboard => f.write_str("hide the keyboard"),
+            Self::Kill => f.write_str("kill the process"),
             Self::ClearData => f.write_str("clear the app's data"),
             Self::Rotate(turns) => write!(f, "rotate to {} degrees", u32::from(*turns) * 90),
             Self::OpenLink(url) => write!(f, "open {url}"),

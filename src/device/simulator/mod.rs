@@ -400,13 +400,18 @@ impl Device for Simulator {
     }
 
     fn force_stop(&mut self) -> Result<()> {
+        self.kill()?;
+        self.act("forceStop", json!({})).map(drop)
+    }
+
+    fn kill(&mut self) -> Result<()> {
         self.package()?;
         let exit = self.wait_for_exit(Duration::ZERO)?;
         if self.stop_process()? {
             self.jvm.wire.remember_exit(exit.unwrap_or(Exit::Killed));
-            return self.announce();
+            self.announce()?;
         }
-        self.act("forceStop", json!({})).map(drop)
+        Ok(())
     }
 
     fn logcat(&mut self) -> Result<String> {

@@ -132,7 +132,8 @@ impl Loader {
                         .unwrap_or_else(Permissions::all),
                 }
             }
-            "stopApp" | "killApp" => Command::Stop,
+            "stopApp" => Command::Stop,
+            "killApp" => Command::Act(Action::Kill),
             "clearState" => Command::Act(Action::ClearData),
             "setPermissions" => Command::SetPermissions(permissions(fields.need("permissions")?)?),
             "tapOn" | "doubleTapOn" | "longPressOn" => tap(name, fields)?,

@@ -198,7 +198,7 @@ impl Performer<'_, '_> {
             Command::SetLocation(location) => {
                 self.app.input(|device| device.set_location(location))?
             }
-            Command::Act(action @ (Action::ClearData | Action::Rotate(_))) => {
+            Command::Act(action @ (Action::ClearData | Action::Kill | Action::Rotate(_))) => {
                 self.app.act(action.clone())?
             }
             Command::Repeat {

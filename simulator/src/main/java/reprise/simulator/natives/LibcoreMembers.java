@@ -32,6 +32,14 @@ public final class LibcoreMembers {
     return false;
   }
 
+  /** ART lets anyone read a public field, such as the CREATOR of a class that is not public. */
+  @Redirects("java.lang.reflect.Field")
+  public static Object get(java.lang.reflect.Field field, Object target)
+      throws IllegalAccessException {
+    field.trySetAccessible();
+    return field.get(target);
+  }
+
   /** Ownership tags only feed fdsan, which the host lacks. */
   @Replaces("libcore.io.IoUtils")
   public static void setFdOwner() {}
