@@ -33,6 +33,7 @@ import java.util.concurrent.locks.LockSupport;
 [around Jobs.enter] * android.content.ContentProvider.query(...);
 
 [hook Jobs] void Thread.start();
+[hook Jobs] long Thread.getId();
 [hook Waits] static void Thread.sleep(long);
 [hook Waits] static void Thread.sleep(long, int);
 [hook Waits] void TimeUnit.sleep(long);

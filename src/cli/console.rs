@@ -1,27 +1,76 @@
 //! Everything that Reprise prints.
 //!
 //! Text from an app or a trace passes through here on its way to a terminal, so control characters
-//! are escaped. A closed pipe, as under `head`, is no error.
+//! are escaped and secrets are masked. A closed pipe, as under `head`, is no error.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::{PoisonError, RwLock};
 
-use reprise::trace::Crash;
+use reprise::trace::secrets::Secrets;
+use reprise::trace::{Crash, Summary, Trace, TraceError};
 
 use super::Failure;
 
 /// The most frames of a crash that are printed; `--json` and `show --verbose` have them all.
 const FRAMES: usize = 8;
 
+/// The secrets of the traces that this command has read or made.
+static HIDDEN: RwLock<Vec<Secrets>> = RwLock::new(Vec::new());
+
 #[derive(Clone, Copy)]
 pub struct Console {
     is_json: bool,
+    keeps_secrets: bool,
 }
 
 impl Console {
     pub fn new(is_json: bool) -> Self {
-        Self { is_json }
+        Self {
+            is_json,
+            keeps_secrets: false,
+        }
+    }
+
+    pub fn keeping_secrets(self, keeps_secrets: bool) -> Self {
+        Self {
+            keeps_secrets,
+            ..self
+        }
+    }
+
+    pub fn keeps_secrets(self) -> bool {
+        self.keeps_secrets
+    }
+
+    /// Keeps the secrets of `trace` out of everything that is printed from now on.
+    pub fn hide(self, trace: &Trace) {
+        let secrets = Secrets::of(trace);
+        if !self.keeps_secrets && !secrets.is_empty() {
+            HIDDEN
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(secrets);
+        }
+    }
+
+    /// The trace for a report or an export to be made from.
+    pub fn masked(self, mut trace: Trace) -> Trace {
+        if !self.keeps_secrets {
+            Secrets::of(&trace).mask(&mut trace);
+        }
+        trace
+    }
+
+    /// Writes a trace, sealed if it saw a credential, unless the user keeps secrets.
+    pub fn save(self, trace: &Trace, path: &Path) -> Result<Summary, TraceError> {
+        self.hide(trace);
+        if self.keeps_secrets {
+            trace.write_with(path, None)
+        } else {
+            trace.write(path)
+        }
     }
 
     pub fn is_json(self) -> bool {
@@ -56,6 +105,8 @@ impl Console {
     /// The one object that `--json` prints.
     pub fn result(self, result: &serde_json::Value) {
         if self.is_json {
+            let mut result = result.clone();
+            mask_strings(&mut result);
             let _ = writeln!(io::stdout(), "{result:#}");
         }
     }
@@ -81,9 +132,28 @@ impl Console {
     }
 }
 
+fn mask(text: String) -> String {
+    let hidden = HIDDEN.read().unwrap_or_else(PoisonError::into_inner);
+    hidden
+        .iter()
+        .fold(text, |text, secrets| secrets.mask_text(&text))
+}
+
+fn mask_strings(value: &mut serde_json::Value) {
+    match value {
+        serde_json::Value::String(text) => *text = mask(std::mem::take(text)),
+        serde_json::Value::Array(items) => items.iter_mut().for_each(mask_strings),
+        // A path or a verdict may have a word in common with a weak password.
+        serde_json::Value::Object(fields) => (fields.iter_mut())
+            .filter(|(key, _)| !["trace", "verdict", "mode"].contains(&key.as_str()))
+            .for_each(|(_, field)| mask_strings(field)),
+        _ => {}
+    }
+}
+
 fn harmless(line: impl Display) -> String {
     let mut harmless = String::new();
-    for character in line.to_string().chars() {
+    for character in mask(line.to_string()).chars() {
         if character.is_control() && character != '\t' {
             harmless.extend(character.escape_default());
         } else {

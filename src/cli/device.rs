@@ -50,6 +50,9 @@ pub struct Arguments {
     /// Let the app use the network
     #[arg(long)]
     network: bool,
+    /// Keep a replay from the simulator's other apps, keys and accounts, as on a phone
+    #[arg(long)]
+    contained: bool,
     /// Run the app without the system's sandbox, with access to your files and network
     #[arg(long)]
     pub unconfined: bool,
@@ -78,6 +81,7 @@ impl Arguments {
             .map_or(Ok(()), super::failure::check_writable)?;
         let simulator = Simulator::start(Options {
             network: self.network,
+            contained: self.contained,
             unconfined: self.unconfined,
             progress: Arc::new(move |step| console.progress(step)),
             ..self.choice.options(cache, profile)?
@@ -93,6 +97,15 @@ impl Arguments {
 impl Bench {
     pub fn profile(&self) -> &Profile {
         self.device.profile()
+    }
+
+    pub fn share(
+        &mut self,
+        build: &Build,
+        app: &reprise::apk::App,
+        trace: &reprise::trace::Trace,
+    ) -> Result<Result<session::Shared, session::Unshareable>, Failure> {
+        Ok(session::share(&mut *self.device, build, app, trace)?)
     }
 
     pub fn run(&mut self, build: &Build, run: Run) -> Result<Finished, Failure> {

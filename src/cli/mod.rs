@@ -8,6 +8,7 @@ mod failure;
 mod instrument;
 mod record;
 mod replay;
+mod share;
 mod show;
 
 use std::process::ExitCode;
@@ -28,6 +29,9 @@ struct Arguments {
     /// Print the result as one JSON object; progress goes to standard error
     #[arg(long, global = true)]
     json: bool,
+    /// Leave passwords and tokens as they are: do not seal, mask or replace them
+    #[arg(long, global = true)]
+    keep_secrets: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -39,6 +43,7 @@ enum Command {
     Record(record::Arguments),
     Replay(replay::Arguments),
     Show(show::Arguments),
+    Share(share::Arguments),
     Doctor(doctor::Arguments),
 }
 
@@ -67,12 +72,13 @@ pub fn main() -> ExitCode {
         }
         error.exit()
     });
-    let console = Console::new(arguments.json);
+    let console = Console::new(arguments.json).keeping_secrets(arguments.keep_secrets);
     let done = match arguments.command {
         Command::Demo(arguments) => demo::run(arguments, console),
         Command::Instrument(arguments) => instrument::run(arguments, console),
         Command::Record(arguments) => record::run(arguments, console),
         Command::Replay(arguments) => replay::run(arguments, console),
+        Command::Share(arguments) => share::run(arguments, console),
         Command::Show(arguments) => show::run(arguments, console),
         Command::Doctor(arguments) => doctor::run(arguments, console),
     };

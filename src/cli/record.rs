@@ -123,7 +123,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
             return Err(failure);
         }
     };
-    let summary = finished.trace.write(&output)?;
+    let summary = console.save(&finished.trace, &output)?;
 
     for deviation in finished.trace.lives.iter().flat_map(Life::deviations) {
         console.warn(format_args!("{}: {}", deviation.kind, deviation.detail));
@@ -135,6 +135,9 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         summary.duration_ms as f64 / 1000.0,
         output.display()
     ));
+    if summary.sealed {
+        console.say("It saw credentials, so it is sealed with your key; `reprise share` makes a copy for others");
+    }
     summary.crash.iter().for_each(|crash| console.crash(crash));
     let mut status = Status::AsExpected;
     if let Some(step) = &finished.failed_step {
@@ -179,6 +182,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         "failed_step": finished.failed_step,
         "limit": limit,
         "cut_short": summary.ending == Ending::Cut,
+        "sealed": summary.sealed,
         "seed": monkey.map(|_| seed),
     });
     Ok((status, result))

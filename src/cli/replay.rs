@@ -120,7 +120,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
             .for_each(|why| console.say(format_args!("  Not as expected: {why}")));
         let is_kept = good + 1 == number && (!run.is_good() || number == arguments.times);
         if let Some(output) = arguments.output.as_ref().filter(|_| is_kept) {
-            run.finished.trace.write(output)?;
+            console.save(&run.finished.trace, output)?;
         }
         good += u32::from(run.is_good());
         runs.push(run.to_json());

@@ -19,7 +19,7 @@ const STEPS: usize = 40;
 pub struct Arguments {
     /// The trace to print
     trace: PathBuf,
-    /// List every record: the schedule, values, checkpoints and deviations, private data included
+    /// List every record: the schedule, values, checkpoints and deviations, with secrets masked
     #[arg(short, long)]
     verbose: bool,
     /// Print only the totals, which are read without the records
@@ -40,7 +40,9 @@ fn recover(cache: &Cache, path: &Path, console: Console) -> Result<(), Failure> 
 /// Reads a trace, first completing it if its recording was killed.
 pub fn read(cache: &Cache, path: &Path, console: Console) -> Result<Trace, Failure> {
     recover(cache, path, console)?;
-    Ok(Trace::read(path)?)
+    let trace = Trace::read(path)?;
+    console.hide(&trace);
+    Ok(trace)
 }
 
 pub fn run(arguments: Arguments, console: Console) -> Done {
@@ -53,7 +55,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
             overview(&reader.header, &reader.summary, None, console),
         ));
     }
-    let trace = read(&cache, &arguments.trace, console)?;
+    let trace = console.masked(read(&cache, &arguments.trace, console)?);
     let mut result = overview(&trace.header, &trace.summary(), Some(&trace), console);
     if arguments.verbose {
         let lines = trace.lives.iter().zip(1..).flat_map(|(life, number)| {

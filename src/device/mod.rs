@@ -85,6 +85,11 @@ pub trait Device: Send {
     /// The kind of device this is.
     fn profile(&self) -> &Profile;
 
+    /// What a replay or a derived run may touch outside the app.
+    fn reach(&self) -> crate::trace::Reach {
+        crate::trace::Reach::default()
+    }
+
     /// Stops the app and installs this one. The simulator gives it empty storage, and repeating an
     /// install there is cheap, so do it before every run.
     fn install(&mut self, app: &App) -> Result<()>;

@@ -312,6 +312,7 @@ impl Matcher<'_> {
         let removes = REMOVALS.iter().any(|verb| method.name.starts_with(verb));
         let kind = match (live, removes) {
             (true, _) => 'L',
+            _ if rule.is_outward => 'O',
             (false, true) => 'U',
             (false, false) => '-',
         };
@@ -362,6 +363,6 @@ pub(super) fn hooked(
             };
             Some(Action::Ordered { on, test })
         }
-        Kind::Downcall { .. } | Kind::Created(_) => None,
+        Kind::Downcall { .. } | Kind::Created(_) | Kind::Instead(_) => None,
     }
 }

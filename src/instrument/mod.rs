@@ -26,6 +26,7 @@ mod runtime;
 mod scan;
 mod signature;
 mod sites;
+mod subclasses;
 mod uncovered;
 mod unmatched;
 

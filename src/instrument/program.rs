@@ -10,7 +10,7 @@ use super::rules::Rules;
 use super::runtime::Runtime;
 use super::scan::Scanner;
 use super::{Error, Options, Result, Rewriter, Site, Uncovered};
-use super::{apply, manifest, signature, sites, uncovered, unmatched};
+use super::{apply, manifest, signature, sites, subclasses, uncovered, unmatched};
 use crate::apk::Packed;
 use crate::dex::Dex;
 
@@ -54,6 +54,18 @@ pub(super) fn rewrite(
     let plans = plans.map(|(dex, input)| scanner.scan(dex).map_err(Error::dex(&input.place)));
     let mut plans = plans.collect::<Result<Vec<_>>>()?;
 
+    let subclasses = subclasses::of(&rules)?;
+    let substitutions = files
+        .par_iter()
+        .map(|dex| subclasses::find(dex, &subclasses));
+    let substitutions: Vec<_> = substitutions.collect();
+    for (plan, found) in plans.iter_mut().zip(&substitutions) {
+        for line in found.iter().map(|it| it.subclass.line) {
+            plan.lines.insert(line);
+            *plan.counts.entry(line).or_default() += 1;
+        }
+    }
+
     let mut uncovered = uncovered::list(apks, &hierarchy, &plans, mapping.is_some());
     uncovered.extend(unmatched::check(&rules, &hierarchy, &plans, mapping)?);
     let sites = sites::name(&mut plans);
@@ -65,6 +77,7 @@ pub(super) fn rewrite(
     let work = files.into_par_iter().zip(plans).zip(&inputs).enumerate();
     let written = work.map(|(number, ((mut dex, plan), input))| {
         apply::apply(&mut dex, number, &plan, mapping.is_some())?;
+        subclasses::apply(&mut dex, &substitutions[number]).map_err(Error::dex(&input.place))?;
         let written = dex.write().map_err(Error::dex(&input.place))?;
         drop(dex);
         let packed = written

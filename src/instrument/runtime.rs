@@ -24,6 +24,25 @@ impl<'a> Runtime<'a> {
         Ok(Self(Dex::parse(bytes).map_err(Error::dex("the runtime"))?))
     }
 
+    /// The hook's class and its public constructors, if it extends `parent` directly.
+    pub fn subclass(&self, hook: &Hook, parent: &str) -> Option<(String, Vec<String>)> {
+        let Dex { pool, classes, .. } = &self.0;
+        let descriptor = format!("Lreprise/runtime/{};", hook.class);
+        let id = pool.find_type(&descriptor)?;
+        let class = classes.iter().find(|it| it.id == id)?;
+        let public = class
+            .methods
+            .iter()
+            .filter(|it| it.access.any(Access::PUBLIC));
+        let constructors = public
+            .map(|it| Signature::of(pool, it.id))
+            .filter(|it| it.name == "<init>");
+        let extends = class
+            .superclass
+            .is_some_and(|it| pool.descriptor(it) == parent);
+        extends.then(|| (descriptor, constructors.map(|it| it.proto()).collect()))
+    }
+
     /// The public static methods of the hook's class.
     pub fn methods(&self, hook: &Hook) -> impl Iterator<Item = Signature<'_>> {
         let Dex { pool, classes, .. } = &self.0;

@@ -113,7 +113,13 @@ impl Build {
         given: Option<apk::App>,
     ) -> Result<apk::App, Error> {
         let recorded = &trace.header.app;
-        let app = given.map_or_else(|| find_original(cache, recorded), Ok)?;
+        let find = || match find_original(cache, recorded) {
+            Err(Error::UnknownApp { .. }) if !trace.header.bundle.is_empty() => {
+                unbundle(cache, trace)
+            }
+            found => found,
+        };
+        let app = given.map_or_else(find, Ok)?;
         if app.manifest().package != recorded.package {
             let given = app.manifest().package.clone();
             return Err(Error::OtherApp {
@@ -134,8 +140,13 @@ impl Build {
         let recorded = &trace.header.app;
         let mapping = match (mapping, recorded.mapping) {
             (None, Some(digest)) if Digest(app.hash()?.0) == recorded.digest => {
-                let entry = cache.find(MAPPINGS, &digest.to_string());
-                Some(entry.ok_or(Error::UnknownMapping(digest))?.join(MAPPING))
+                if let Some(text) = trace.attachments.get(&digest) {
+                    let fill = |folder: &Path| {
+                        fs::write(folder.join(MAPPING), text).map_err(Error::cache(folder))
+                    };
+                    cache.entry(MAPPINGS, &digest.to_string(), fill)?;
+                }
+                Some(find_mapping(cache, digest)?)
             }
             (given, _) => given.map(Path::to_owned),
         };
@@ -231,6 +242,7 @@ fn header(app: trace::App, report: Report, without: Vec<String>) -> Header {
     });
     Header {
         app,
+        bundle: Vec::new(),
         specs: built_in
             .chain(report.specs.into_iter().map(spec(false)))
             .collect(),
@@ -284,6 +296,27 @@ fn find_original(cache: &Cache, recorded: &trace::App) -> Result<apk::App, Error
         package: recorded.package.clone(),
         digest: recorded.digest,
     })
+}
+
+/// The app that a shared trace carries. It is filed by its own bytes, whatever the trace calls it.
+fn unbundle(cache: &Cache, trace: &Trace) -> Result<apk::App, Error> {
+    let bundle = &trace.header.bundle;
+    let fill = |folder: &Path| {
+        bundle.iter().enumerate().try_for_each(|(index, digest)| {
+            let apk = trace
+                .attachments
+                .get(digest)
+                .ok_or_else(|| Error::NoAttachment("the cache".into()))?;
+            fs::write(folder.join(format!("{index}.apk")), apk).map_err(Error::cache(folder))
+        })
+    };
+    let name = format!("{}-bundled", Digest::of_all(bundle.iter().copied()));
+    Ok(apk::App::open(&[cache.entry(APPS, &name, fill)?])?)
+}
+
+pub(super) fn find_mapping(cache: &Cache, digest: Digest) -> Result<PathBuf, Error> {
+    let entry = cache.find(MAPPINGS, &digest.to_string());
+    Ok(entry.ok_or(Error::UnknownMapping(digest))?.join(MAPPING))
 }
 
 fn keep_mapping(cache: &Cache, path: &Path) -> Result<Digest, Error> {

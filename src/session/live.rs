@@ -9,8 +9,8 @@ use super::link::{Link, Reply, Request, Silence};
 use super::{Bounds, Build, Error, Journal, Screen};
 use crate::device::{self, Broadcast, Device, Exit, Extra, Key, Rotation};
 use crate::trace::{
-    Action, DeviationKind, Digest, Ending, Life, Mode, Outcome, Plan, Record, TaskId, Throwable,
-    Trace, Value, log,
+    Action, DeviationKind, Digest, Ending, Life, Mode, Outcome, Plan, Reach, Record, TaskId,
+    Throwable, Trace, Value, log,
 };
 
 const PLAN: &str = "reprise/plan";
@@ -51,6 +51,8 @@ pub struct Live<'a> {
     is_sideways: bool,
     /// The process is being killed rather than stopped, so its activities stay to be restored.
     keeps_activities: bool,
+    /// Everything in a recording, and what the device allows once a plan has been followed.
+    reach: Reach,
 }
 
 impl<'a> Live<'a> {
@@ -70,6 +72,7 @@ impl<'a> Live<'a> {
             link: None,
             is_sideways: false,
             keeps_activities: false,
+            reach: Reach::ALL,
         })
     }
 
@@ -199,7 +202,12 @@ impl<'a> Live<'a> {
 
     /// Follows every life of `plan`, leaving the last one running, and recording if a driver `continues`.
     pub(super) fn follow(&mut self, plan: &Plan, continues: bool) -> Result<(), Halt> {
+        self.reach = self.device.reach();
         self.trace.attachments.clone_from(&plan.trace.attachments);
+        let bundle = &plan.trace.header.bundle;
+        self.trace
+            .attachments
+            .retain(|digest, _| !bundle.contains(digest));
         // A replay may be slower than its recording: on a busier device, or with probes.
         let patience = PATIENCE + Duration::from_millis(plan.trace.summary().duration_ms) * 10;
         for life in &plan.trace.lives {
@@ -302,6 +310,7 @@ impl<'a> Live<'a> {
                 &token,
                 limit_mb,
                 continues,
+                self.reach,
                 has_site,
             ),
         )?;

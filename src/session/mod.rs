@@ -13,6 +13,7 @@ mod link;
 mod live;
 mod run;
 mod screen;
+mod share;
 mod strict;
 mod verdict;
 
@@ -25,4 +26,5 @@ pub use journal::Journal;
 pub use live::{Halt, Live};
 pub use run::{Driver, Finished, Run, device_for, mode_for, run};
 pub use screen::{Bounds, Node, Screen, Window};
+pub use share::{Shared, Unshareable, share};
 pub use verdict::Verdict;

@@ -137,7 +137,7 @@ fn inputs(header: &Header, recorded: &Life, replayed: &Life) -> Found {
     let is_fatal = |kind| {
         matches!(
             kind,
-            DeviationKind::LostTarget | DeviationKind::RuntimeFault
+            DeviationKind::LostTarget | DeviationKind::RuntimeFault | DeviationKind::UnknownRequest
         )
     };
     if let Some(deviation) = replayed

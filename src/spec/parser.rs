@@ -11,8 +11,8 @@ use super::lexer::{Token, tokens};
 use super::rule::PRIMITIVES;
 use super::{Error, Hook, Kind, Operand, Parameter, Position, Rule, Source, Type, closest};
 
-const KEYWORDS: [&str; 7] = [
-    "downcall", "upcall", "around", "hook", "ordered", "created", "live",
+const KEYWORDS: [&str; 9] = [
+    "downcall", "upcall", "around", "hook", "ordered", "created", "live", "instead", "outward",
 ];
 const MARKERS: [&str; 2] = ["xpointer", "out"];
 const MODIFIERS: &str =
@@ -147,9 +147,9 @@ impl<'a> Parser<'a> {
     }
 
     fn rule(&mut self) -> Result<Rule> {
-        let kind = self.keywords()?;
+        let (kind, is_outward) = self.keywords()?;
         let modifiers = self.modifiers()?;
-        let is_creation = matches!(kind, Kind::Created(_));
+        let is_creation = matches!(kind, Kind::Created(_) | Kind::Instead(_));
         let returns = if is_creation { Type::Any } else { self.ty()? };
         if self.peek(0) == "(" && !is_creation {
             let help = "put the result's type before the name, or `*` for any";
@@ -177,6 +177,7 @@ impl<'a> Parser<'a> {
             channel: self.channel.clone(),
             kind,
             is_static: modifiers.contains(&"static"),
+            is_outward,
             is_protected: modifiers.contains(&"protected"),
             returns,
             owner: self.class(&path),
@@ -188,16 +189,18 @@ impl<'a> Parser<'a> {
         Ok(rule)
     }
 
-    fn keywords(&mut self) -> Result<Kind> {
+    fn keywords(&mut self) -> Result<(Kind, bool)> {
         let header = self.header.take();
         let start = self.token(0).at.clone();
-        let (mut kinds, mut live) = (Vec::new(), false);
+        let (mut kinds, mut live, mut outward) = (Vec::new(), false, false);
         while self.eat("[") {
             loop {
                 let token = self.token(0).clone();
                 self.next += 1;
                 match &*token.text.to_lowercase() {
                     "live" => live = true,
+                    "outward" => outward = true,
+                    "instead" => kinds.push(Kind::Instead(self.hook()?)),
                     "downcall" => kinds.push(Kind::Downcall { live: false }),
                     "upcall" => kinds.push(Kind::Upcall),
                     "around" => kinds.push(Kind::Around(self.hook()?)),
@@ -218,12 +221,12 @@ impl<'a> Parser<'a> {
                 "this signature has two keywords",
                 "repeat the signature for each",
             )),
-            (Some(Kind::Downcall { .. }), live) => Ok(Kind::Downcall { live }),
+            (Some(Kind::Downcall { .. }), live) => Ok((Kind::Downcall { live }, outward)),
             (_, true) => Err(start.error(
                 "only a downcall can be live",
                 "write `[downcall] [live]`, or drop `[live]`",
             )),
-            (Some(kind), _) => Ok(kind),
+            (Some(kind), _) => Ok((kind, outward)),
             (None, _) => Err(match header {
                 Some(at) if closest(&self.channel, KEYWORDS).is_some() => {
                     unknown("keyword", &self.channel, &at, &KEYWORDS)
@@ -400,7 +403,18 @@ fn check(rule: &Rule) -> Result<()> {
         let help = "mark only arrays, buffers and other objects";
         return refuse("a call cannot fill in a primitive parameter", help);
     }
+    if rule.is_outward && rule.kind != (Kind::Downcall { live: false }) {
+        let help = "write `[downcall] [outward]`, without `[live]`";
+        return refuse(
+            "only a downcall that a replay does not make can be outward",
+            help,
+        );
+    }
     match (&rule.kind, rule.is_static) {
+        (Kind::Instead(_), _) if rule.parameters.is_some() => refuse(
+            "`[instead]` is for a whole class, not one constructor",
+            "drop the parameters",
+        ),
         (Kind::Ordered { on, .. }, true) if *on == Operand::Receiver => refuse(
             "a static method has no receiver to order on",
             "write `[ordered first]`",

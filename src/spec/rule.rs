@@ -27,6 +27,8 @@ pub struct Rule {
     pub is_static: bool,
     /// Whether the line says `protected`, so that only a subclass can make the call.
     pub is_protected: bool,
+    /// Whether the line says `[outward]`: only a recording may really make the call.
+    pub is_outward: bool,
     /// The result's type.
     pub returns: Type,
     /// The class that declares the method. VALERA's notation leaves it out: [`Type::Any`].
@@ -62,6 +64,8 @@ pub enum Kind {
     },
     /// The creation of an object, which the runtime is told of.
     Created(Hook),
+    /// The creation of an object, for which this subclass in the runtime is created instead.
+    Instead(Hook),
 }
 
 /// One of the objects in a call.
@@ -182,7 +186,7 @@ impl fmt::Display for Rule {
         let name = self.name.as_deref().unwrap_or("*");
         let is_static = if self.is_static { "static " } else { "" };
         match (&self.kind, &self.owner, parameters.as_deref()) {
-            (Kind::Created(_), owner, None) => write!(f, "{owner}"),
+            (Kind::Created(_) | Kind::Instead(_), owner, None) => write!(f, "{owner}"),
             (Kind::Created(_), owner, Some(list)) => write!(f, "{owner}({list})"),
             (_, owner, list) => {
                 write!(f, "{is_static}{} ", self.returns)?;

@@ -181,6 +181,7 @@ pub(super) fn encode(record: &Record, out: &mut impl Sink) {
             out.text(&launch.socket);
             out.text(&launch.token);
             out.number(Ordinal, launch.limit_mb.into());
+            out.number(Code, launch.reach.bits());
         }
         Record::Orphan(name) => numbers(&[(Tag, 21), (Field::Name, name.0)]),
     }
@@ -331,6 +332,7 @@ pub(super) fn decode(from: &mut impl Source) -> Result<Record, Damage> {
             socket: from.text()?,
             token: from.text()?,
             limit_mb: ordinal(from)? as u32,
+            reach: super::Reach::from_bits(from.number(Field::Code)?),
         })),
         21 => Record::Orphan(NameId(from.number(Field::Name)?)),
         22 => Record::Continue,

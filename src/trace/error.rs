@@ -44,6 +44,9 @@ pub enum TraceError {
         /// The system's error.
         cause: io::Error,
     },
+    /// The file needs a key that this user lacks.
+    #[error("the trace {} holds credentials, and is sealed with another user's key", .0.display())]
+    Sealed(PathBuf),
     /// The file is something else.
     #[error("{} is not a trace", .0.display())]
     NotATrace(PathBuf),
@@ -73,6 +76,7 @@ impl TraceError {
             Self::Write { .. } => {
                 "choose a file in a folder that exists, is writable and has space"
             }
+            Self::Sealed(_) => "ask its owner for a copy made with `reprise share`",
             Self::NotATrace(_) => "pass a file written by `reprise record`",
             Self::Version { .. } => "update Reprise",
             Self::Damaged { .. } => "copy the trace again from its source, or record a new one",

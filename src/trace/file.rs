@@ -12,7 +12,10 @@ use tempfile::NamedTempFile;
 
 use super::blobs::Shelf;
 use super::columns::{self, Packer};
-use super::{Action, Damage, Digest, Ending, Header, Life, Record, Summary, Trace, TraceError};
+use super::secrets::Secrets;
+use super::{
+    Action, Damage, Digest, Ending, Header, Life, Record, Seal, Summary, Trace, TraceError,
+};
 
 /// The version of the file format.
 pub const VERSION: u32 = 1;
@@ -54,6 +57,7 @@ pub struct Writer {
     out: BufWriter<NamedTempFile>,
     block: Packer,
     summary: Summary,
+    seal: Option<Seal>,
 }
 
 impl Writer {
@@ -71,9 +75,16 @@ impl Writer {
             out,
             block: Packer::default(),
             summary,
+            seal: None,
         };
         writer.describe(HEADER, header)?;
         Ok(writer)
+    }
+
+    /// Encrypts everything from here on but the summary.
+    pub fn seal(&mut self, seal: Seal) {
+        self.seal = Some(seal);
+        self.summary.sealed = true;
     }
 
     /// Stores the content of a file that an action refers to.
@@ -107,7 +118,11 @@ impl Writer {
     pub fn finish(mut self) -> io::Result<Summary> {
         let offset = self.out.stream_position()?;
         let summary = self.summary.clone();
-        self.describe(SUMMARY, &summary)?;
+        let mut open = summary.clone();
+        if let Some(crash) = open.crash.as_mut().filter(|_| summary.sealed) {
+            crash.message = None;
+        }
+        self.describe(SUMMARY, &open)?;
         self.out.write_all(&offset.to_le_bytes())?;
         let file = self.out.into_inner()?;
         file.as_file().sync_data()?;
@@ -134,7 +149,10 @@ impl Writer {
             encoder.write_all(piece)?;
             encoder.flush()?;
         }
-        let stored = encoder.finish()?;
+        let mut stored = encoder.finish()?;
+        if let Some(seal) = self.seal.as_ref().filter(|_| is_private(kind)) {
+            stored = seal.close(&stored, self.out.stream_position()?)?;
+        }
         let size: usize = pieces.iter().map(|piece| piece.len()).sum();
         if size > limit(kind) || stored.len() > MAX_CHUNK {
             return Err(io::Error::other(Damage::Limit(
@@ -148,6 +166,10 @@ impl Writer {
             .write_all(&checksum(&head, &stored).to_le_bytes())?;
         self.out.write_all(&stored)
     }
+}
+
+fn is_private(kind: u8) -> bool {
+    !matches!(kind, HEADER | SUMMARY)
 }
 
 fn limit(kind: u8) -> usize {
@@ -172,6 +194,7 @@ pub struct Reader {
     budget: u64,
     shelf: Shelf,
     in_life: bool,
+    seal: Option<Seal>,
     /// Where the chunk of the summary starts.
     end: u64,
     /// The app, the specs and the sites.
@@ -195,6 +218,7 @@ impl Reader {
             budget: BASE_BUDGET + size.saturating_mul(EXPANSION),
             shelf: Shelf::default(),
             in_life: false,
+            seal: None,
             end: 0,
             header: Header::default(),
             summary: Summary::default(),
@@ -222,6 +246,14 @@ impl Reader {
         reader.seek(SeekFrom::Start(first))?;
         reader.header = reader.description(HEADER)?;
         Ok(reader)
+    }
+
+    /// Opens a sealed trace with this key, rather than the user's.
+    pub fn with_seal(self, seal: Seal) -> Self {
+        Self {
+            seal: Some(seal),
+            ..self
+        }
     }
 
     /// The next item, or `None` after the last.
@@ -263,6 +295,10 @@ impl Reader {
     }
 
     fn chunk(&mut self) -> Result<(u8, Vec<u8>), TraceError> {
+        let place = self
+            .input
+            .stream_position()
+            .map_err(|cause| self.failed(cause))?;
         let [kind] = self.array()?;
         let sizes: [[u8; 4]; 2] = [self.array()?, self.array()?];
         let expected = u32::from_le_bytes(self.array()?);
@@ -279,6 +315,19 @@ impl Reader {
         read.map_err(|cause| self.failed(cause))?;
         if checksum(&[&[kind][..], &sizes[0], &sizes[1]].concat(), &stored) != expected {
             return Err(self.damaged(Damage::Checksum));
+        }
+        if self.summary.sealed && is_private(kind) {
+            let users = || {
+                Seal::folder()
+                    .and_then(|folder| Seal::found_in(&folder))
+                    .ok()
+            };
+            self.seal = self.seal.take().or_else(users);
+            let opened = self
+                .seal
+                .as_ref()
+                .and_then(|seal| seal.open(&stored, place));
+            stored = opened.ok_or_else(|| TraceError::Sealed(self.path.clone()))?;
         }
         columns::spend(&mut self.budget, size).map_err(|damage| self.damaged(damage))?;
         match zstd::bulk::decompress(&stored, size) {
@@ -343,13 +392,12 @@ fn checked(item: Item) -> Result<Item, Damage> {
     Ok(item)
 }
 
-impl Trace {
-    /// Reads a whole trace into memory.
-    pub fn read(path: &Path) -> Result<Self, TraceError> {
-        let mut reader = Reader::open(path)?;
-        let mut trace = Self::new(std::mem::take(&mut reader.header));
+impl Reader {
+    /// Reads the whole trace into memory.
+    pub fn into_trace(mut self) -> Result<Trace, TraceError> {
+        let mut trace = Trace::new(std::mem::take(&mut self.header));
         let (mut before, mut records) = (Vec::new(), Vec::new());
-        while let Some(item) = reader.next_item()? {
+        while let Some(item) = self.next_item()? {
             match item {
                 Item::Attachment(bytes) => {
                     drop(trace.attachments.insert(Digest::of(&bytes), bytes))
@@ -365,11 +413,30 @@ impl Trace {
         }
         Ok(trace)
     }
+}
 
-    /// Writes the trace, replacing `path` in one step.
+impl Trace {
+    /// Reads a whole trace into memory.
+    pub fn read(path: &Path) -> Result<Self, TraceError> {
+        Reader::open(path)?.into_trace()
+    }
+
+    /// Writes the trace, replacing `path` in one step. It is sealed if it saw a credential.
     pub fn write(&self, path: &Path) -> Result<Summary, TraceError> {
+        let users = || Seal::kept_in(&Seal::folder()?);
+        let seal = (!Secrets::of(self).is_empty()).then(users).transpose();
+        let seal = seal.map_err(|cause| TraceError::Write {
+            path: path.to_owned(),
+            cause,
+        })?;
+        self.write_with(path, seal)
+    }
+
+    /// As [`Trace::write`], with this key or with none.
+    pub fn write_with(&self, path: &Path, seal: Option<Seal>) -> Result<Summary, TraceError> {
         let write = || {
             let mut writer = Writer::create(path, &self.header)?;
+            seal.into_iter().for_each(|seal| writer.seal(seal));
             self.attachments
                 .values()
                 .try_for_each(|content| writer.attach(content))?;

@@ -20,6 +20,8 @@ mod model;
 mod plan;
 mod reals;
 mod record;
+mod seal;
+pub mod secrets;
 mod summary;
 mod value;
 
@@ -37,10 +39,11 @@ pub use file::{Item, Reader, VERSION, Writer};
 pub use id::{Digest, NameId, SiteId, TaskId};
 pub use index::Index;
 pub use model::{App, Ending, Header, Life, Outcome, Site, SpecFile, Trace};
-pub use plan::{Launch, Mode, Plan};
+pub use plan::{Launch, Mode, Plan, Reach};
 pub use record::{
     Checkpoint, Deviation, DeviationKind, Edge, Name, Part, Profile, Record, Start, TaskEnd,
     TaskKind, Wake,
 };
+pub use seal::Seal;
 pub use summary::Summary;
 pub use value::Value;

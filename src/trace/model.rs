@@ -75,6 +75,9 @@ pub struct Header {
     pub sites: Vec<Site>,
     /// What the app does that was not recorded.
     pub uncovered: Vec<String>,
+    /// The attachments that are the app's APKs, in a trace that carries them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bundle: Vec<Digest>,
     /// The channels that were switched off.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub without: Vec<String>,

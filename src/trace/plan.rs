@@ -32,6 +32,36 @@ pub struct Launch {
     pub token: String,
     /// The megabytes after which the log stops; 0 for as many as the runtime allows.
     pub limit_mb: u32,
+    /// What the run may touch outside the app.
+    pub reach: Reach,
+}
+
+/// What a run may touch outside the app. By default, nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reach {
+    /// It may make requests, unless it follows recorded values.
+    pub network: bool,
+    /// It may start other apps, and send them broadcasts and data.
+    pub apps: bool,
+    /// It may use and change the device's keys and accounts.
+    pub keys: bool,
+}
+
+impl Reach {
+    /// What a recording has.
+    pub const ALL: Self = Self::from_bits(7);
+
+    pub(super) const fn from_bits(bits: i64) -> Self {
+        Self {
+            network: bits & 1 != 0,
+            apps: bits & 2 != 0,
+            keys: bits & 4 != 0,
+        }
+    }
+
+    pub(super) fn bits(self) -> i64 {
+        i64::from(self.network) | i64::from(self.apps) << 1 | i64::from(self.keys) << 2
+    }
 }
 
 /// A trace to follow.
@@ -57,6 +87,7 @@ impl Plan<'_> {
         token: &str,
         limit_mb: u32,
         continues: bool,
+        reach: Reach,
         has_site: impl Fn(SiteId) -> bool,
     ) -> Vec<u8> {
         let life: Option<&Life> = self.trace.lives.get(index);
@@ -72,6 +103,7 @@ impl Plan<'_> {
             socket: socket.into(),
             token: token.into(),
             limit_mb,
+            reach,
         };
         let launch = Record::Launch(Box::new(launch));
         let records = life.iter().flat_map(|life| &life.records);

@@ -90,6 +90,7 @@ coded! {
         NotEncodable = "value not encodable",
         OutOfOrder = "ran out of its recorded order",
         CutShort = "the recording stopped early",
+        UnknownRequest = "request not in the trace",
     }
 }
 

@@ -31,6 +31,9 @@ pub struct Summary {
     pub crash: Option<Crash>,
     /// How the last life ended.
     pub ending: Ending,
+    /// Whether the records are encrypted with their owner's key.
+    #[serde(default)]
+    pub sealed: bool,
     #[serde(skip)]
     life: OpenLife,
 }

@@ -10,3 +10,4 @@ mod tools;
 pub use load::*;
 pub use recording::*;
 pub use tools::*;
+pub mod server;

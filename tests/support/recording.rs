@@ -88,7 +88,7 @@ impl Recording {
     /// Saves a trace that a test made or changed.
     pub fn of(trace: &Trace) -> Self {
         let recording = Self::empty();
-        trace.write(&recording.path()).unwrap();
+        trace.write_with(&recording.path(), None).unwrap();
         recording
     }
 

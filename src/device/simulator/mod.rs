@@ -42,6 +42,8 @@ pub struct Options {
     pub profile: Profile,
     /// Whether the app may use the network.
     pub network: bool,
+    /// Keeps replays from the stand-ins for other apps, and from keys and accounts, as a phone does.
+    pub contained: bool,
     /// Whether to do without the operating system's sandbox.
     pub unconfined: bool,
     /// Whether frames come late and are sometimes dropped, as on a busy phone.
@@ -57,6 +59,7 @@ impl Options {
             cache: cache.into(),
             profile: Profile::default(),
             network: false,
+            contained: false,
             unconfined: false,
             jitter: true,
             progress: Arc::new(|_| {}),
@@ -234,6 +237,15 @@ impl Simulator {
 impl Device for Simulator {
     fn profile(&self) -> &Profile {
         &self.options.profile
+    }
+
+    /// Its other apps are stand-ins, and its keys and accounts go with each install.
+    fn reach(&self) -> crate::trace::Reach {
+        crate::trace::Reach {
+            network: self.options.network,
+            apps: !self.options.contained,
+            keys: !self.options.contained,
+        }
     }
 
     fn install(&mut self, app: &App) -> Result<()> {

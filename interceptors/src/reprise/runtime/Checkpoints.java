@@ -136,7 +136,7 @@ final class Checkpoints {
       String files = STORED.files();
       kept = step != null || last || (alone && wakings == Schedule.wakings);
       if (kept) {
-        Log.checkpoint(task, last, views, preferences, files, "");
+        Log.checkpoint(task, last, views, preferences, files, Requests.listing());
       }
     } catch (IOException unreadable) {
       Session.fault(unreadable);

@@ -108,6 +108,12 @@ final class Forms {
       return new Struct(Cameras.PARAMETERS)
           .with("text", ((android.hardware.Camera.Parameters) object).flatten());
     }
+    if (object instanceof android.content.Intent) {
+      return IntentForm.toValue((android.content.Intent) object, depth);
+    }
+    if (object instanceof android.content.ClipData) {
+      return IntentForm.toValue((android.content.ClipData) object);
+    }
     if (object instanceof Bundle) {
       return Containers.fromBundle((Bundle) object, depth);
     }
@@ -117,7 +123,7 @@ final class Forms {
     if (object instanceof Throwable) {
       return Failures.toValue((Throwable) object, depth);
     }
-    return null;
+    return NetworkForms.toValue(object);
   }
 
   static Object toObject(Object value) {
@@ -160,6 +166,14 @@ final class Forms {
         return Cameras.standIn();
       case Cameras.PARAMETERS:
         return Cameras.toParameters(struct.text("text"));
+      case IntentForm.TYPE:
+        return IntentForm.toIntent(struct);
+      case IntentForm.CLIP:
+        return IntentForm.toClip(struct);
+      case NetworkForms.NETWORK:
+      case NetworkForms.CAPABILITIES:
+      case NetworkForms.LINK:
+        return NetworkForms.toObject(struct);
       case "Bitmap":
         return toBitmap(struct);
       case Failures.TYPE:

@@ -391,6 +391,80 @@ final class Hidden {
     return android.hardware.Camera.getEmptyParameters();
   }
 
+  /** ActivityThread.mBoundApplication.providers, which are this process's: all levels. */
+  static List<String> ownAuthorities() {
+    List<String> authorities = new ArrayList<>();
+    List<?> providers = (List<?>) get(binding(), "providers");
+    for (int i = 0; providers != null && i < providers.size(); i++) {
+      String all = ((android.content.pm.ProviderInfo) providers.get(i)).authority;
+      Collections.addAll(authorities, String.valueOf(all).split(";"));
+    }
+    return authorities;
+  }
+
+  /** ReceiverDispatcher.Args.mCurIntent: all levels. From 26 a lambda holds the Args. */
+  static String broadcastAction(Runnable delivery) {
+    Object args = delivery;
+    if (field(delivery.getClass(), "mCurIntent") == null) {
+      args = read((Field) accessible(delivery.getClass().getDeclaredFields()[0]), delivery);
+    }
+    Object intent = optional(args, "mCurIntent");
+    return intent == null ? null : ((android.content.Intent) intent).getAction();
+  }
+
+  /** BroadcastReceiver.setPendingResult, with a result of TYPE_UNREGISTERED: all levels. */
+  static void setPendingResult(android.content.BroadcastReceiver receiver, boolean sticky) {
+    android.content.BroadcastReceiver.PendingResult result =
+        allocate(android.content.BroadcastReceiver.PendingResult.class);
+    set(result, "mType", 2);
+    set(result, "mInitialStickyHint", sticky);
+    receiver.setPendingResult(result);
+  }
+
+  /** Activity.onActivityResult, which is protected: all levels. */
+  static void deliverResult(Object activity, int request, int code, Object data) {
+    call(method(android.app.Activity.class, "onActivityResult", 3), activity, request, code, data);
+  }
+
+  /** An AuthenticationResult's mCryptoObject, from 23, and its mAuthenticationType, from 30. */
+  static <T> T authenticated(Class<T> type, Object crypto, int kind) {
+    T result = allocate(type);
+    set(result, field(type, "mCryptoObject") != null ? "mCryptoObject" : "mCrypto", crypto);
+    if (field(type, "mAuthenticationType") != null) {
+      set(result, "mAuthenticationType", kind);
+    }
+    return result;
+  }
+
+  /** The constructor Network(int): all levels. */
+  static Object network(int id) {
+    return new android.net.Network(id);
+  }
+
+  /** NetworkCapabilities.mNetworkCapabilities and mTransportTypes: all levels. */
+  static List<Object> capabilityBits(Object all) {
+    return java.util.Arrays.asList(get(all, "mNetworkCapabilities"), get(all, "mTransportTypes"));
+  }
+
+  static Object capabilities(List<?> bits, int down, int up) {
+    Object all = new android.net.NetworkCapabilities();
+    set(all, "mNetworkCapabilities", bits.get(0));
+    set(all, "mTransportTypes", bits.get(1));
+    set(all, "mLinkDownBandwidthKbps", down);
+    set(all, "mLinkUpBandwidthKbps", up);
+    return all;
+  }
+
+  /** LinkProperties' constructor and setters: hidden through 28, public after. */
+  static Object link(String name, List<java.net.InetAddress> servers) {
+    android.net.LinkProperties link = new android.net.LinkProperties();
+    link.setInterfaceName(name);
+    for (java.net.InetAddress server : servers) {
+      link.addDnsServer(server);
+    }
+    return link;
+  }
+
   /** Calls a method, and lets whatever it throws go on as it is. */
   static Object call(Method method, Object target, Object... args) {
     try {

@@ -71,7 +71,13 @@ public final class Hooks {
 
   /** Returns the recorded result of a downcall, throws its exception, or returns {@link #LIVE}. */
   public static Object before(int site, String shape, Object[] args) throws Throwable {
-    return Session.began ? Downcall.before(site, shape, args) : LIVE;
+    Object result = Session.began ? Downcall.before(site, shape, args) : LIVE;
+    if (result != LIVE || shape.charAt(0) != 'O' || Reach.isUnlimited()) {
+      return result;
+    }
+    // An outward call is withheld, and returns nothing, false or zero.
+    boolean isObject = shape.endsWith(";") || shape.contains("[") || shape.endsWith("V");
+    return after(isObject ? null : shape.endsWith("Z") ? (Object) false : (Object) 0);
   }
 
   /** Returns what the app is to see of a call that was really made. */

@@ -109,6 +109,19 @@ public final class Jobs {
     return null;
   }
 
+  /**
+   * Okio picks a pool of buffers by a thread's id, so ids decide who shares an atomic. Only a
+   * strict run swaps them: any other would compare recorded ids with live ones.
+   */
+  public static long getId(int site, Thread thread) {
+    Task task = Strand.observed();
+    if (task != null && !Session.isStrict()) {
+      Log.value(task, site, task.nextOrdinal(site), thread.getId());
+      return thread.getId();
+    }
+    return Values.integer(site, thread.getId());
+  }
+
   public static void start(int site, Thread thread) {
     Names.handOver(site, thread);
     thread.start();

@@ -32,6 +32,7 @@ final class Keys {
     }
     Struct input = Inputs.at(TYPE, root);
     input.fields.putAll(describe(event).fields);
+    Passwords.mark(input, event);
     Inputs.record(
         input.with("beforeKeyboard", beforeKeyboard).with("touchMode", root.isInTouchMode()));
   }

@@ -19,6 +19,7 @@ final class MessageNames {
   /** Brings live input from the system, at moments of its own choosing. */
   static final Name COURIER = Name.described("input courier");
 
+  private static final String BROADCAST = "LoadedApk$ReceiverDispatcher$Args";
   private static final String LIFECYCLE = "lifecycle";
   private static final String[] COURIERS = {
     "InputConnectionWrapper$",
@@ -64,7 +65,11 @@ final class MessageNames {
     Runnable callback = message.getCallback();
     if (callback != null) {
       Name name = Names.of(callback);
-      return name != null ? name : ofCallback(callback.getClass());
+      name = name != null ? name : ofCallback(callback.getClass());
+      // A replay drops a broadcast from outside, which must not take the turn of the app's own.
+      return name.text.equals(BROADCAST)
+          ? Name.described("android.app.broadcast " + Hidden.broadcastAction(callback))
+          : name;
     }
     Handler target = message.getTarget();
     Sent sent = SENT.get(message);
@@ -89,7 +94,8 @@ final class MessageNames {
   private static Name ofCallback(Class<?> type) {
     Name name = BY_CALLBACK.get(type);
     if (name == null) {
-      name = describe(Name.of(type));
+      boolean isBroadcast = type.getName().contains(BROADCAST);
+      name = describe(isBroadcast ? BROADCAST : Name.of(type));
       BY_CALLBACK.put(type, name);
     }
     return name;

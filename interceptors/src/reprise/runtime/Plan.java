@@ -35,6 +35,26 @@ final class Plan {
   /** By name: the last start that the run gave up waiting for. */
   private final Map<Long, Step> givenUp = new HashMap<>();
 
+  /** The task, site and ordinal of each value that can also be found by its content, in order. */
+  private final List<long[]> searchable = new ArrayList<>();
+
+  void noteValue(long task, int site, int ordinal) {
+    if (site == Line.SITE || site == Answers.SITE) {
+      searchable.add(new long[] {task, site, ordinal});
+    }
+  }
+
+  /** The values at one of the runtime's own sites, in the order in which they were recorded. */
+  List<Struct> valuesAt(int site) {
+    List<Struct> values = new ArrayList<>();
+    for (long[] key : searchable) {
+      if (key[1] == site && script(key[0]).hasValue(site, (int) key[2])) {
+        values.add((Struct) script(key[0]).value(site, (int) key[2]));
+      }
+    }
+    return values;
+  }
+
   /** Called once the steps are final. */
   void index() {
     int inputs = 0;

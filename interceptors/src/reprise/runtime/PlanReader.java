@@ -9,6 +9,8 @@ import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
+import java.util.TimeZone;
 
 /** Reads a plan's file, restores its app data, and keeps the steps that its mode follows. */
 final class PlanReader {
@@ -49,9 +51,13 @@ final class PlanReader {
         plan.socket = Decoder.text(in);
         plan.token = Decoder.text(in);
         Log.limit(in.getInt());
+        Reach.granted = in.get();
         if (plan.mode != Mode.RECORD) {
           data.setAside();
         }
+        break;
+      case Tag.DEVICE:
+        adoptDefaults(in);
         break;
       case Tag.FILE:
         data.restore(Decoder.text(in), Decoder.bytes(in));
@@ -75,6 +81,8 @@ final class PlanReader {
         }
         break;
       case Tag.VALUE:
+        plan.noteValue(
+            in.getLong(in.position()), in.getInt(in.position() + 8), in.getInt(in.position() + 12));
         script(in.getLong()).putValue(in.getInt(), in.getInt(), Deferred.ifLarge(in, length));
         break;
       case Tag.CONTINUE:
@@ -93,6 +101,20 @@ final class PlanReader {
         break;
       default:
         // Checkpoints and the rest are for the host to compare.
+    }
+  }
+
+  /** The platform reads these out of sight, whenever it formats a date or a number. */
+  private void adoptDefaults(ByteBuffer device) {
+    Decoder.text(device);
+    device.position(device.position() + 16);
+    Locale locale = Locale.forLanguageTag(Decoder.text(device));
+    TimeZone zone = TimeZone.getTimeZone(Decoder.text(device));
+    if (plan.mode.followsValues() && !locale.equals(Locale.getDefault())) {
+      Locale.setDefault(locale);
+    }
+    if (plan.mode.followsValues() && !zone.getID().equals(TimeZone.getDefault().getID())) {
+      TimeZone.setDefault(zone);
     }
   }
 

@@ -84,7 +84,9 @@ final class Typing implements InvocationHandler {
       for (Object arg : args == null ? new Object[0] : args) {
         values.add(describe(arg));
       }
-      Inputs.record(new Struct(TYPE).with("call", method.getName()).with("args", values));
+      Struct input = new Struct(TYPE).with("call", method.getName()).with("args", values);
+      boolean isKey = args != null && args[0] instanceof KeyEvent;
+      Inputs.record(Passwords.mark(input, isKey ? (KeyEvent) args[0] : null));
     }
     Inputs.depth++;
     try {

@@ -10,7 +10,6 @@ import android.os.Environment;
 import android.view.KeyEvent;
 import java.io.File;
 import java.nio.file.Path;
-import java.security.Security;
 import java.util.ArrayList;
 import java.util.List;
 import reprise.simulator.natives.BuildProperties;
@@ -46,7 +45,7 @@ public final class Phone {
   /** Does what the zygote does, once per JVM. */
   public static void boot() {
     NativeLibrary.load();
-    Security.addProvider(new MissingKeyStore());
+    SoftKeyStore.install();
     Thread timers = new Thread(Timers::run, "system timers");
     timers.setDaemon(true);
     timers.start();

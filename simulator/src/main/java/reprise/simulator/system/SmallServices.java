@@ -8,8 +8,11 @@ import android.content.ClipDescription;
 import android.content.Context;
 import android.content.IOnPrimaryClipChangedListener;
 import android.content.res.Configuration;
+import android.hardware.biometrics.BiometricPrompt;
+import android.hardware.biometrics.IBiometricServiceReceiver;
 import android.media.AudioManager;
 import android.net.ConnectivityManager;
+import android.net.LinkProperties;
 import android.net.Network;
 import android.net.NetworkCapabilities;
 import android.net.NetworkInfo;
@@ -18,6 +21,9 @@ import android.net.wifi.WifiInfo;
 import android.net.wifi.WifiManager;
 import android.os.Bundle;
 import android.os.Environment;
+import android.os.Message;
+import android.os.Messenger;
+import android.os.Parcelable;
 import android.os.UserHandle;
 import android.os.storage.StorageVolume;
 import java.io.File;
@@ -34,12 +40,14 @@ final class SmallServices {
   static void publish(Client client) {
     ServiceTable.publish(Context.USER_SERVICE, new Users());
     ServiceTable.publish(Context.POWER_SERVICE, new Power());
-    ServiceTable.publish(Context.CONNECTIVITY_SERVICE, new Connectivity());
+    ServiceTable.publish(Context.CONNECTIVITY_SERVICE, new Connectivity(client));
     ServiceTable.publish(Context.CLIPBOARD_SERVICE, new Clipboard(client));
     ServiceTable.publish(Context.AUDIO_SERVICE, new Audio());
     ServiceTable.publish(Context.UI_MODE_SERVICE, new UiMode());
     ServiceTable.publish(Context.APP_OPS_SERVICE, new AppOps());
-    ServiceTable.publish(Context.ACCOUNT_SERVICE, new Accounts());
+    ServiceTable.publish(Context.ACCOUNT_SERVICE, new Accounts(client));
+    ServiceTable.publish("auth", new Biometrics(client));
+    SoftKeyStore.install();
     ServiceTable.publish(Context.WIFI_SERVICE, new Wifi());
     ServiceTable.publish(Context.NSD_SERVICE, new ServiceDiscovery(client, null));
     ServiceTable.publish("mount", new Volumes());
@@ -81,7 +89,23 @@ final class SmallServices {
     }
   }
 
+  /** The user's finger is always there, and always right. */
+  private record Biometrics(Client client) {
+    public void authenticate(Call call) {
+      Object receiver = call.get(IBiometricServiceReceiver.class, 0);
+      int kind = BiometricPrompt.AUTHENTICATION_RESULT_TYPE_BIOMETRIC;
+      client.send(() -> Members.call(receiver, "onAuthenticationSucceeded", kind));
+    }
+  }
+
   private static final class Connectivity {
+    private final Client client;
+    private int requests;
+
+    Connectivity(Client client) {
+      this.client = client;
+    }
+
     public NetworkInfo getActiveNetworkInfo() {
       return getNetworkInfo(ConnectivityManager.TYPE_WIFI);
     }
@@ -120,12 +144,25 @@ final class SmallServices {
       return capabilities;
     }
 
-    public NetworkRequest requestNetwork() {
-      return new NetworkRequest.Builder().build();
+    public NetworkRequest requestNetwork(Messenger callback) {
+      NetworkCapabilities capabilities = getNetworkCapabilities();
+      NetworkRequest request =
+          new NetworkRequest(
+              capabilities, ConnectivityManager.TYPE_NONE, ++requests, NetworkRequest.Type.LISTEN);
+      Bundle parts = new Bundle();
+      for (Parcelable part :
+          List.of(request, getActiveNetwork(), capabilities, new LinkProperties())) {
+        parts.putParcelable(part.getClass().getSimpleName(), part);
+      }
+      Message available = Message.obtain();
+      available.what = Members.get(ConnectivityManager.class, "CALLBACK_AVAILABLE");
+      available.setData(parts);
+      client.send(() -> Members.call(callback, "send", available));
+      return request;
     }
 
-    public NetworkRequest listenForNetwork() {
-      return requestNetwork();
+    public NetworkRequest listenForNetwork(Messenger callback) {
+      return requestNetwork(callback);
     }
   }
 
@@ -228,12 +265,6 @@ final class SmallServices {
           ? null
           : new SyncNotedAppOp(
               AppOpsManager.MODE_ALLOWED, operation, null, call.get(String.class, 0));
-    }
-  }
-
-  private static final class Accounts {
-    public String getPassword() {
-      return null;
     }
   }
 
