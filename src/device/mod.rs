@@ -7,17 +7,21 @@ mod action;
 mod error;
 pub mod simulator;
 
-use std::io::{Read, Write};
-use std::path::PathBuf;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use action::{
     Broadcast, Extra, Key, Location, Pointer, Rotation, Scene, Sensor, Sound, Touch, TouchAction,
 };
+use error::At;
 pub use error::Error;
 
 /// The result of asking a device for something.
 pub type Result<T> = std::result::Result<T, Error>;
+
+/// Writes the content of a file.
+pub type Filler<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
 
 /// An app to install.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -75,7 +79,7 @@ pub enum Exit {
 /// A connection to a socket of the app's. Reads return 0 once the app has closed it or died.
 pub trait Stream: Read + Write + Send {
     /// Makes reads fail with [`std::io::ErrorKind::TimedOut`] after this long. `None` waits for ever.
-    fn set_read_timeout(&mut self, timeout: Option<Duration>) -> std::io::Result<()>;
+    fn set_read_timeout(&mut self, timeout: Option<Duration>) -> io::Result<()>;
 }
 
 /// Something that runs one app at a time: every method is about the app last installed.
@@ -105,6 +109,18 @@ pub trait Device: Send {
 
     /// Reads a file relative to the app's data directory, or `None` if there is none.
     fn read_file(&mut self, path: &str) -> Result<Option<Vec<u8>>>;
+
+    /// As [`Device::write_file`], for a file that may be too large to hold in memory.
+    fn fill_file(&mut self, path: &str, fill: Filler) -> Result<()> {
+        let mut contents = Vec::new();
+        fill(&mut contents).at(Path::new(path))?;
+        self.write_file(path, &contents)
+    }
+
+    /// As [`Device::read_file`], for a file that may be too large to hold in memory.
+    fn open_file(&mut self, path: &str) -> Result<Option<Box<dyn Read + '_>>> {
+        Ok((self.read_file(path)?).map(|contents| Box::new(io::Cursor::new(contents)) as _))
+    }
 
     /// Where a file in the app's data directory is on this computer, if the device keeps it here.
     fn host_path(&self, _path: &str) -> Option<PathBuf> {

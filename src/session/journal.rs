@@ -98,9 +98,13 @@ impl Journal {
     }
 
     fn complete(&self) -> Result<bool, Error> {
-        let Ok(bytes) = fs::read(&self.log) else {
+        let Ok(log) = File::open(&self.log) else {
             return Ok(false);
         };
+        let records = log::read(log).map_err(Error::cache(&self.log))??;
+        if records.is_empty() {
+            return Ok(false);
+        }
         let mut trace = Trace::read(&self.output)?;
         let Some(life) = trace
             .lives
@@ -109,7 +113,7 @@ impl Journal {
         else {
             return Ok(false);
         };
-        (life.records, life.ending) = (log::decode(&bytes)?, Ending::Died);
+        (life.records, life.ending) = (records, Ending::Died);
         trace.forget_unused_sites();
         trace.write(&self.output)?;
         Ok(true)

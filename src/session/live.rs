@@ -9,7 +9,7 @@ use super::link::{Link, Reply, Request, Silence};
 use super::{Bounds, Build, Error, Journal, Screen};
 use crate::device::{self, Broadcast, Device, Exit, Extra, Key, Rotation};
 use crate::trace::{
-    Action, DeviationKind, Digest, Ending, Life, Mode, Outcome, Plan, Reach, Record, TaskId,
+    Action, DeviationKind, Digest, Ending, Life, Mode, Outcome, Plan, Reach, Record, TaskId, Terms,
     Throwable, Trace, Value, log,
 };
 
@@ -299,21 +299,17 @@ impl<'a> Live<'a> {
     /// Starts the next life, under its part of `plan`.
     fn begin(&mut self, plan: &Plan, continues: bool) -> Result<(), Halt> {
         self.keeps_activities = false;
-        let (socket, token) = (format!("reprise-{}", secret()?), secret()?);
-        let limit_mb = self.journal.map_or(0, |journal| journal.limit_mb);
-        let has_site = |site| self.build.has_site(site);
-        self.device.write_file(
-            PLAN,
-            &plan.encode(
-                self.trace.lives.len(),
-                &socket,
-                &token,
-                limit_mb,
-                continues,
-                self.reach,
-                has_site,
-            ),
-        )?;
+        let terms = Terms {
+            socket: format!("reprise-{}", secret()?),
+            token: secret()?,
+            limit_mb: self.journal.map_or(0, |journal| journal.limit_mb),
+            reach: self.reach,
+            continues,
+        };
+        let (index, has_site) = (self.trace.lives.len(), |site| self.build.has_site(site));
+        self.device
+            .fill_file(PLAN, &|out| plan.write(index, &terms, has_site, out))?;
+        let Terms { socket, token, .. } = terms;
         // If the runtime never starts, the previous life's log must not pass for this one's.
         self.device.write_file(LOG, &[])?;
         self.trace.lives.push(Life {
@@ -409,8 +405,7 @@ impl<'a> Live<'a> {
             life.records.push(crash);
         }
         let outcome = life.outcome();
-        self.journal
-            .map_or(Ok(()), |journal| journal.save_whole(&self.trace))?;
+        self.save()?;
         match outcome {
             Outcome::Crashed(_) | Outcome::Ended(Ending::Hung | Ending::Limit(_) | Ending::Cut) => {
                 Err(Halt::Over)
@@ -419,8 +414,26 @@ impl<'a> Live<'a> {
         }
     }
 
+    /// Saves the trace in its journal. A log that has filled the disk first makes room for it.
+    fn save(&mut self) -> Result<(), Error> {
+        let Some(journal) = self.journal else {
+            return Ok(());
+        };
+        match journal.save_whole(&self.trace) {
+            Err(Error::Trace(error)) if error.is_disk_full() => {
+                self.device.write_file(LOG, &[])?;
+                journal.save_whole(&self.trace)
+            }
+            saved => saved,
+        }
+    }
+
     fn read_log(&mut self) -> Result<(), Error> {
-        let mut records = log::decode(&self.device.read_file(LOG)?.unwrap_or_default())?;
+        let unreadable = |cause| Error::Runtime(format!("left a log that cannot be read: {cause}"));
+        let mut records = match self.device.open_file(LOG)? {
+            Some(log) => log::read(log).map_err(unreadable)??,
+            None => Vec::new(),
+        };
         records
             .iter_mut()
             .for_each(|record| self.build.retrace(record));

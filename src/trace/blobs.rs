@@ -3,11 +3,10 @@
 //! This is the one thing that a block takes from those before it. A repeat shares its memory with
 //! the first, but a plan spells each one out, so repeats have a budget of their own.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
-use super::{Damage, Digest, columns};
+use super::spill::Spill;
+use super::{Blob, Damage, Digest, columns};
 
 /// Shorter ones are left to the compressor.
 const LARGE: usize = 256;
@@ -30,8 +29,9 @@ impl Written {
 /// The large byte strings read so far.
 #[derive(Default)]
 pub(super) struct Shelf {
-    blobs: Vec<Arc<[u8]>>,
+    blobs: Vec<Blob>,
     budget: u64,
+    spill: Spill,
 }
 
 impl Shelf {
@@ -39,13 +39,16 @@ impl Shelf {
         self.budget = REPEATS;
     }
 
-    pub fn keep(&mut self, blob: &Arc<[u8]>) {
-        if blob.len() >= LARGE {
+    /// Makes a blob of `bytes`. One that `may_repeat` takes the next number, if it is large.
+    pub fn keep(&mut self, bytes: &[u8], may_repeat: bool) -> Blob {
+        let blob = self.spill.keep(bytes);
+        if may_repeat && bytes.len() >= LARGE {
             self.blobs.push(blob.clone());
         }
+        blob
     }
 
-    pub fn repeat(&mut self, number: u64) -> Result<Arc<[u8]>, Damage> {
+    pub fn repeat(&mut self, number: u64) -> Result<Blob, Damage> {
         let blob = self.blobs.get(number as usize).ok_or(columns::DANGLING)?;
         columns::spend(&mut self.budget, blob.len())?;
         Ok(blob.clone())

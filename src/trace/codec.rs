@@ -3,10 +3,8 @@
 //! The log stores fields at fixed widths and the trace file sorts them into columns. Both go
 //! through here, so there is one list of what a record holds and one place that checks it.
 
-use std::sync::Arc;
-
 use super::{
-    Checkpoint, Damage, Deviation, DeviationKind, Edge, Launch, Mode, Name, NameId, Profile,
+    Blob, Checkpoint, Damage, Deviation, DeviationKind, Edge, Launch, Mode, Name, NameId, Profile,
     Record, SiteId, Start, TaskEnd, TaskId, TaskKind, Value, Wake,
 };
 
@@ -54,9 +52,7 @@ pub(super) trait Source {
     fn number(&mut self, field: Field) -> Result<i64, Damage>;
     fn text(&mut self) -> Result<String, Damage>;
     fn bytes(&mut self) -> Result<Vec<u8>, Damage>;
-    fn blob(&mut self) -> Result<Arc<[u8]>, Damage> {
-        self.bytes().map(Arc::from)
-    }
+    fn blob(&mut self) -> Result<Blob, Damage>;
     fn context(&mut self, _context: u64) {}
     /// Accounts for memory that decoding is about to take.
     fn charge(&mut self, _bytes: usize) -> Result<(), Damage> {

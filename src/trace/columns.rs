@@ -5,14 +5,12 @@
 //! long runs of the same few bytes. A block takes only large byte strings from earlier ones, so a
 //! file reads as a stream.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 use super::blobs::{Shelf, Written};
 use super::codec::{self, Field, Sink, Source, take};
 use super::reals::Series;
-use super::{Damage, NameId, Record, audio, guess};
+use super::{Blob, Damage, NameId, Record, audio, guess};
 
 /// The columns after those of the [`Field`]s.
 const NEW_IDS: usize = Field::Float as usize + 1;
@@ -384,18 +382,15 @@ impl Source for Unpacker<'_> {
         Ok(bytes.to_vec())
     }
 
-    fn blob(&mut self) -> Result<Arc<[u8]>, Damage> {
+    fn blob(&mut self) -> Result<Blob, Damage> {
         let column = match get(&mut self.columns[BLOB_CODES])? {
             IN_BLOBS => BLOBS,
             IN_SOUND => SOUND,
             code => return self.shelf.repeat(code - REPEATED),
         };
-        let blob: Arc<[u8]> = self.slice(column)?.into();
-        self.charge(blob.len())?;
-        if column == BLOBS {
-            self.shelf.keep(&blob);
-        }
-        Ok(blob)
+        let bytes = self.slice(column)?;
+        self.charge(bytes.len())?;
+        Ok(self.shelf.keep(bytes, column == BLOBS))
     }
 
     fn context(&mut self, context: u64) {

@@ -69,6 +69,12 @@ pub enum TraceError {
 }
 
 impl TraceError {
+    /// Whether it could not be written for lack of room.
+    pub fn is_disk_full(&self) -> bool {
+        use io::ErrorKind::{QuotaExceeded, StorageFull};
+        matches!(self, Self::Write { cause, .. } if matches!(cause.kind(), StorageFull | QuotaExceeded))
+    }
+
     /// The way out.
     pub fn help(&self) -> &'static str {
         match self {

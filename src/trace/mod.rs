@@ -22,6 +22,7 @@ mod reals;
 mod record;
 mod seal;
 pub mod secrets;
+mod spill;
 mod summary;
 mod value;
 
@@ -39,11 +40,12 @@ pub use file::{Item, Reader, VERSION, Writer};
 pub use id::{Digest, NameId, SiteId, TaskId};
 pub use index::Index;
 pub use model::{App, Ending, Header, Life, Outcome, Site, SpecFile, Trace};
-pub use plan::{Launch, Mode, Plan, Reach};
+pub use plan::{Launch, Mode, Plan, Reach, Terms};
 pub use record::{
     Checkpoint, Deviation, DeviationKind, Edge, Name, Part, Profile, Record, Start, TaskEnd,
     TaskKind, Wake,
 };
 pub use seal::Seal;
+pub use spill::Blob;
 pub use summary::Summary;
 pub use value::Value;

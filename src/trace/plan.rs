@@ -1,5 +1,7 @@
 //! What the runtime is told to follow: a trace, and how closely.
 
+use std::io::{self, Write};
+
 use super::record::coded;
 use super::{Life, Record, SiteId, Trace, log};
 
@@ -64,6 +66,21 @@ impl Reach {
     }
 }
 
+/// What the runtime is told about one life, besides what to follow.
+#[derive(Clone, Debug, Default)]
+pub struct Terms {
+    /// The abstract socket to listen on.
+    pub socket: String,
+    /// What a client of that socket must present.
+    pub token: String,
+    /// The megabytes after which the log stops; 0 for as many as the runtime allows.
+    pub limit_mb: u32,
+    /// What the run may touch outside the app.
+    pub reach: Reach,
+    /// Whether a driver goes on after the plan's last life.
+    pub continues: bool,
+}
+
 /// A trace to follow.
 #[derive(Clone, Copy, Debug)]
 pub struct Plan<'a> {
@@ -76,22 +93,19 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    /// Encodes the plan of the life at `index`; past the trace's last life there is nothing to follow.
+    /// Writes the plan of the life at `index`; past the trace's last life there is nothing to follow.
     ///
-    /// `has_site` tells which sites the build to be run has. If a driver `continues` after the last
+    /// `has_site` tells which sites the build to be run has. If a driver continues after the last
     /// life, that one is guided, since a strict run cannot outlive its plan.
-    pub fn encode(
+    pub fn write(
         &self,
         index: usize,
-        socket: &str,
-        token: &str,
-        limit_mb: u32,
-        continues: bool,
-        reach: Reach,
+        terms: &Terms,
         has_site: impl Fn(SiteId) -> bool,
-    ) -> Vec<u8> {
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let life: Option<&Life> = self.trace.lives.get(index);
-        let continues = continues && index + 1 == self.trace.lives.len();
+        let continues = terms.continues && index + 1 == self.trace.lives.len();
         let mode = match self.mode {
             _ if life.is_none() => Mode::Record,
             Mode::Strict if continues => Mode::Guided,
@@ -100,10 +114,10 @@ impl Plan<'_> {
         let launch = Launch {
             mode,
             realtime: self.realtime,
-            socket: socket.into(),
-            token: token.into(),
-            limit_mb,
-            reach,
+            socket: terms.socket.clone(),
+            token: terms.token.clone(),
+            limit_mb: terms.limit_mb,
+            reach: terms.reach,
         };
         let launch = Record::Launch(Box::new(launch));
         let records = life.iter().flat_map(|life| &life.records);
@@ -116,12 +130,13 @@ impl Plan<'_> {
                 _ => None,
             })
             .collect();
-        log::encode(
+        log::write(
             [&launch]
                 .into_iter()
                 .chain(records)
                 .chain(&orphans)
                 .chain(continues.then_some(&Record::Continue)),
+            out,
         )
     }
 }

@@ -373,13 +373,9 @@ fn only_a_guided_plan_offers_names_whose_site_is_gone() {
             mode,
             realtime: false,
         };
-        log::decode(
-            &plan.encode(0, "socket", "token", 0, false, Reach::ALL, |site| {
-                site == SiteId(1)
-            }),
-        )
-        .unwrap()
-        .split_off(4)
+        let (mut bytes, has_site) = (Vec::new(), |site| site == SiteId(1));
+        (plan.write(0, &Terms::default(), has_site, &mut bytes)).unwrap();
+        log::decode(&bytes).unwrap().split_off(4)
     };
     assert_eq!(orphans(Mode::Guided), [Record::Orphan(NameId(2))]);
     assert_eq!(orphans(Mode::Strict), []);

@@ -1,7 +1,8 @@
 //! What a site returned, or a task was given: plain data that needs no Java to decode.
 
 use std::fmt;
-use std::sync::Arc;
+
+use super::Blob;
 
 /// A recorded value.
 #[derive(Clone, Debug, Default)]
@@ -18,7 +19,7 @@ pub enum Value {
     /// A string.
     Text(String),
     /// A byte array. Equal frames or bodies may share one.
-    Bytes(Arc<[u8]>),
+    Bytes(Blob),
     /// An array or collection.
     List(Vec<Value>),
     /// A type name and its fields, in order.

@@ -303,6 +303,15 @@ impl Device for Simulator {
         self.storage.read(self.package()?, path)
     }
 
+    fn fill_file(&mut self, path: &str, fill: super::Filler) -> Result<()> {
+        self.storage.fill(self.package()?, path, fill)
+    }
+
+    fn open_file(&mut self, path: &str) -> Result<Option<Box<dyn std::io::Read + '_>>> {
+        let file = self.storage.open(self.package()?, path)?;
+        Ok(file.map(|file| Box::new(file) as _))
+    }
+
     fn host_path(&self, path: &str) -> Option<PathBuf> {
         self.storage.private(self.package().ok()?, path).ok()
     }

@@ -3,8 +3,8 @@
 //! `kernel/Mounts.java` shows the app `storage/` at Android's usual paths. The app cannot make
 //! links there, so nothing that it leaves can send our reads and writes elsewhere.
 
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::cache::{Cache, Lock, remove_folder};
 use super::setup::write_with_folders;
 use crate::device::error::At;
-use crate::device::{Error, Result};
+use crate::device::{Error, Filler, Result};
 
 /// Where shared storage is, under `storage/`.
 const SHARED: &str = "storage/emulated/0";
@@ -111,10 +111,21 @@ impl Storage {
     /// Reads a file in the app's data directory.
     pub fn read(&self, package: &str, path: &str) -> Result<Option<Vec<u8>>> {
         let file = self.private(package, path)?;
-        match fs::read(&file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            read => read.map(Some).at(&file),
-        }
+        if_found(fs::read(&file)).at(&file)
+    }
+
+    /// Opens a file in the app's data directory for reading.
+    pub fn open(&self, package: &str, path: &str) -> Result<Option<File>> {
+        let file = self.private(package, path)?;
+        if_found(File::open(&file)).at(&file)
+    }
+
+    /// Writes a file in the app's data directory, piece by piece.
+    pub fn fill(&self, package: &str, path: &str, fill: Filler) -> Result<()> {
+        let file = self.private(package, path)?;
+        write_with_folders(&file, &[])?;
+        let mut out = BufWriter::new(File::create(&file).at(&file)?);
+        fill(&mut out).and_then(|()| out.flush()).at(&file)
     }
 
     /// Writes a file in the app's data directory.
@@ -151,6 +162,13 @@ impl Storage {
 pub fn is_package_name(text: &str) -> bool {
     text.split('.')
         .all(|part| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+}
+
+fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
 }
 
 fn stays_inside(path: &Path) -> bool {
