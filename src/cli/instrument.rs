@@ -105,6 +105,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         mapping,
         key: key.transpose()?,
         without: input.without.clone(),
+        ..Options::default()
     };
     let report = instrument(&app, &output, &options)?.report;
 

@@ -4,35 +4,40 @@
 //! static call of the same width, a callback moves whole behind a wrapper, and a probe passes
 //! only a register that the probed instruction reads anyway.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Error;
 use super::companions::{Companions, Home, MARK};
 use super::emit::{self, HOOKS, Original};
 use super::interception::{Action, Case, Reach};
+use super::probes::{Probed, Probers};
 use super::scan::{CallPlan, MethodPlan, Plan};
+use super::{Error, Mapping};
 use crate::dex::{
     Access, Body, Code, DebugEvent, Dex, FieldId, Instruction, Item, Method, MethodId, MethodRef,
     Op, Operand, Result,
 };
 
-/// Edits `dex`, the app's `number`th file. With `has_mapping`, methods that R8 left without line
+/// Edits `dex`, the app's `number`th file. With a `mapping`, methods that R8 left without line
 /// tables get their old addresses as lines, because the mapping goes by those.
 pub(super) fn apply(
     dex: &mut Dex,
     number: usize,
     plan: &Plan,
-    has_mapping: bool,
+    mapping: Option<&Mapping>,
+    probers: &mut Probers,
 ) -> super::Result<()> {
     let mut editor = Editor {
         dex,
+        number,
         plan,
-        has_mapping,
+        mapping,
+        probers,
         companions: Companions::new(number),
         shared: FxHashMap::default(),
         probes: FxHashMap::default(),
     };
-    for method in &plan.methods {
+    let unplanned = editor.unplanned();
+    for method in plan.methods.iter().chain(&unplanned) {
         let id = editor.dex.classes[method.class].methods[method.method].id;
         let edited = editor.method(method);
         edited.map_err(|cause| Error::dex(&editor.dex.pool.describe_method(id))(cause))?;
@@ -47,8 +52,10 @@ pub(super) fn apply(
 
 struct Editor<'e, 'a> {
     dex: &'e mut Dex<'a>,
+    number: usize,
     plan: &'e Plan,
-    has_mapping: bool,
+    mapping: Option<&'e Mapping>,
+    probers: &'e mut Probers,
     companions: Companions,
     /// The trampolines that serve every site of a method.
     shared: FxHashMap<(Home, Op, MethodId), MethodId>,
@@ -56,6 +63,41 @@ struct Editor<'e, 'a> {
 }
 
 impl<'a> Editor<'_, 'a> {
+    /// Empty plans for the methods that only probes have to edit.
+    fn unplanned(&self) -> Vec<MethodPlan> {
+        if self.probers.is_empty() {
+            return Vec::new();
+        }
+        let planned = self.plan.methods.iter().map(|it| (it.class, it.method));
+        let planned: FxHashSet<_> = planned.collect();
+        let classes = self.dex.classes.iter().enumerate();
+        classes
+            .flat_map(|(class, it)| (0..it.methods.len()).map(move |method| (class, method)))
+            .filter(|place| !planned.contains(place))
+            .map(|(class, method)| MethodPlan {
+                class,
+                method,
+                ..MethodPlan::default()
+            })
+            .collect()
+    }
+
+    /// The method's code with its calls redirected, if any kind of probe goes in it.
+    fn probed(
+        &mut self,
+        plan: &MethodPlan,
+        code: &Code<'a>,
+        redirected: &[(u32, MethodId)],
+    ) -> Result<Option<Body>> {
+        if self.probers.is_empty() {
+            return Ok(None);
+        }
+        let place = (self.number, plan.class, plan.method);
+        let mut method = Probed::new(self.dex, place, code, self.mapping, &mut self.companions)?;
+        self.probers.probe(&mut method)?;
+        method.finish(redirected)
+    }
+
     fn method(&mut self, plan: &MethodPlan) -> Result<()> {
         let Some(mut code) = self.dex.classes[plan.class].methods[plan.method]
             .code
@@ -63,17 +105,23 @@ impl<'a> Editor<'_, 'a> {
         else {
             return Ok(());
         };
+        let mut redirected = Vec::with_capacity(plan.calls.len());
         for call in &plan.calls {
-            let target = self.trampoline(plan.class, call)?;
-            code.retarget(call.address, Op::InvokeStatic, target)?;
+            redirected.push((call.address, self.trampoline(plan.class, call)?));
         }
-        let has_probes =
-            plan.synchronises || plan.initialiser.is_some() || !plan.creations.is_empty();
-        let needs_lines = self.has_mapping
+        let probed = self.probed(plan, &code, &redirected)?;
+        for (address, target) in redirected {
+            code.retarget(address, Op::InvokeStatic, target)?;
+        }
+        let has_probes = probed.is_some()
+            || plan.synchronises
+            || plan.initialiser.is_some()
+            || !plan.creations.is_empty();
+        let needs_lines = self.mapping.is_some()
             && (has_probes || plan.is_entry)
             && code.lines()?.at(u32::MAX).is_none();
         if has_probes || needs_lines {
-            let mut body = code.decode(&self.dex.pool)?;
+            let mut body = probed.map_or_else(|| code.decode(&self.dex.pool), Ok)?;
             self.insert_probes(&mut body, plan, needs_lines)?;
             code = body.encode()?;
         }

@@ -178,6 +178,17 @@ impl Mapping {
         named.map(|member| member.renamed).collect()
     }
 
+    /// The source's name for a field, given its class's and its own names in the app.
+    pub(super) fn field<'a>(&'a self, class: &str, renamed: &'a str) -> &'a str {
+        let body = self.0.classes.get(class).map_or(0..0, |it| it.1.clone());
+        let lines = self.0.text[body].lines().map(str::trim);
+        let mut members = lines.filter_map(|line| line.split_once(" -> "));
+        let found = members.find(|it| it.1 == renamed && !it.0.contains(['(', '#']));
+        found
+            .and_then(|(source, _)| source.rsplit([' ', '.']).next())
+            .unwrap_or(renamed)
+    }
+
     /// The source's frames for one of the app's, innermost first. There is at least one.
     pub(super) fn retrace(&self, frame: &Frame) -> Vec<Frame> {
         let class = self.class(&frame.class);

@@ -19,6 +19,7 @@ mod interception;
 mod manifest;
 mod mapping;
 mod original;
+pub mod probes;
 mod program;
 mod report;
 mod rules;
@@ -38,6 +39,7 @@ use sha2::{Digest, Sha256};
 pub use error::Error;
 pub use frames::source_frames;
 pub use mapping::Mapping;
+pub use probes::Probes;
 pub use report::{Report, Site};
 pub use uncovered::Uncovered;
 
@@ -60,6 +62,8 @@ pub struct Options {
     pub mapping: Option<Mapping>,
     /// The signing key, if not the one that Reprise keeps for the user.
     pub key: Option<Key>,
+    /// The probes to add, for a build that analyses rather than records.
+    pub probes: Probes,
 }
 
 /// An instrumented app.
@@ -69,6 +73,8 @@ pub struct Build {
     pub apks: Vec<PathBuf>,
     /// What was intercepted, and what could not be.
     pub report: Report,
+    /// What its probes watch.
+    pub tables: probes::Tables,
 }
 
 /// Writes an instrumented copy of `app` to `out`: a file for one APK, and a folder or an `.apks`
@@ -82,7 +88,14 @@ pub fn fingerprint(options: &Options) -> String {
     let mapping = options.mapping.as_ref().map(Mapping::digest);
     let key = options.key.as_ref().map(Key::fingerprint);
     let tool = Rewriter::built_in().digest();
-    let parts = (tool, &options.specs, &options.without, mapping, key);
+    let parts = (
+        tool,
+        &options.specs,
+        &options.without,
+        mapping,
+        key,
+        &options.probes,
+    );
     hex::encode(&Sha256::digest(format!("{parts:?}"))[..16])
 }
 
@@ -110,11 +123,16 @@ impl Rewriter<'_> {
         let mut options = options.clone();
         if let Some(receipt) = Receipt::of(app)
             && receipt.inherit(&mut options)
+            && options.probes == Probes::default()
             && receipt.rewriter == self.digest()
         {
             let apks = destination.copy(app)?;
             let report = receipt.report;
-            return Ok(Build { apks, report });
+            return Ok(Build {
+                apks,
+                report,
+                tables: probes::Tables::default(),
+            });
         }
         let originals = app.apks().iter().map(Original::of);
         let originals = originals.collect::<Result<Vec<_>>>()?;
@@ -133,7 +151,11 @@ impl Rewriter<'_> {
         );
         let (program, (started, hash, key)) = (program?, rest?);
         let receipt = Receipt {
-            rewriter: self.digest(),
+            // A probed build never passes for the light one.
+            rewriter: match options.probes == Probes::default() {
+                true => self.digest(),
+                false => String::new(),
+            },
             without: options.without,
             report: Report {
                 original: hash,
@@ -159,6 +181,7 @@ impl Rewriter<'_> {
         Ok(Build {
             apks: destination.commit(signed)?,
             report: receipt.report,
+            tables: program.tables,
         })
     }
 

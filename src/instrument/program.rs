@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::hierarchy::Hierarchy;
 use super::original::Original;
+use super::probes::{Probers, Tables};
 use super::rules::Rules;
 use super::runtime::Runtime;
 use super::scan::Scanner;
@@ -20,6 +21,7 @@ pub(super) struct Program {
     pub sites: Vec<Site>,
     pub counts: BTreeMap<String, usize>,
     pub uncovered: Vec<Uncovered>,
+    pub tables: Tables,
 }
 
 /// One DEX file of the app.
@@ -74,9 +76,19 @@ pub(super) fn rewrite(
         *counts.entry(rules.lines[line].channel.clone()).or_default() += count;
     }
 
+    // Probes are numbered across the files, so a probed app is edited one file after another.
+    let mut probers = Probers::new(&options.probes, &hierarchy, mapping);
+    let (is_light, mut files) = (probers.is_empty(), files);
+    if !is_light {
+        for (number, (dex, plan)) in files.iter_mut().zip(&plans).enumerate() {
+            apply::apply(dex, number, plan, mapping, &mut probers)?;
+        }
+    }
     let work = files.into_par_iter().zip(plans).zip(&inputs).enumerate();
     let written = work.map(|(number, ((mut dex, plan), input))| {
-        apply::apply(&mut dex, number, &plan, mapping.is_some())?;
+        if is_light {
+            apply::apply(&mut dex, number, &plan, mapping, &mut Probers::default())?;
+        }
         subclasses::apply(&mut dex, &substitutions[number]).map_err(Error::dex(&input.place))?;
         let written = dex.write().map_err(Error::dex(&input.place))?;
         drop(dex);
@@ -98,5 +110,6 @@ pub(super) fn rewrite(
         sites,
         counts,
         uncovered,
+        tables: probers.finish(),
     })
 }

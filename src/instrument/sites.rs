@@ -120,36 +120,41 @@ impl<'a> Location<'a> {
         })
     }
 
-    /// The source methods that the code at `address` came from, innermost first. Never empty.
     fn frames(&mut self, address: u32) -> dex::Result<Vec<Frame>> {
         let lines = match &self.lines {
             Some(lines) => lines,
             None => self.lines.insert(self.code.lines()?),
         };
-        let method = Signature::of(self.pool, self.method);
-        let line = lines.at(address);
-        let types = method
-            .parameters
-            .iter()
-            .map(|it| source_class(self.mapping, it));
-        let frame = Frame {
-            class: super::signature::java_name(method.owner),
-            method: method.name.to_owned(),
-            parameters: types.collect::<Vec<_>>().join(","),
-            file: self
-                .class
-                .source_file
-                .map(|it| self.pool.string(it).to_owned()),
-            line,
-        };
-        Ok(match self.mapping {
-            // Where R8 leaves no line table, its mapping goes by address.
-            Some(mapping) => mapping.retrace(&Frame {
-                line: line.or(Some(address)),
-                ..frame
-            }),
-            None => vec![frame],
-        })
+        let method = (self.class, self.method);
+        Ok(frames_at(self.pool, method, lines, address, self.mapping))
+    }
+}
+
+/// The source methods that the code at `address` came from, innermost first. Never empty.
+pub(super) fn frames_at(
+    pool: &Pool,
+    (class, id): (&Class, MethodId),
+    lines: &Lines,
+    address: u32,
+    mapping: Option<&Mapping>,
+) -> Vec<Frame> {
+    let method = Signature::of(pool, id);
+    let line = lines.at(address);
+    let types = method.parameters.iter().map(|it| source_class(mapping, it));
+    let frame = Frame {
+        class: super::signature::java_name(method.owner),
+        method: method.name.to_owned(),
+        parameters: types.collect::<Vec<_>>().join(","),
+        file: class.source_file.map(|it| pool.string(it).to_owned()),
+        line,
+    };
+    match mapping {
+        // Where R8 leaves no line table, its mapping goes by address.
+        Some(mapping) => mapping.retrace(&Frame {
+            line: line.or(Some(address)),
+            ..frame
+        }),
+        None => vec![frame],
     }
 }
 

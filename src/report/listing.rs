@@ -67,6 +67,10 @@ fn describe(index: &Index, record: &Record) -> String {
         Record::Pause { .. } => "pause".into(),
         Record::Resume { wake, result, .. } => format!("resume ({wake}, {result})"),
         Record::Mark { .. } => "mark".into(),
+        Record::Pin(pin) => format!(
+            "pin in task {} {}: site {:08x}, visit {}",
+            pin.task, pin.point, pin.site, pin.visit
+        ),
         Record::Edge(edge) => {
             format!(
                 "  operation {} after operation {} of task {}",

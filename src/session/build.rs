@@ -9,7 +9,8 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Cache, Error};
-use crate::instrument::{self, Mapping, Options, Report};
+use crate::instrument::probes::Tables;
+use crate::instrument::{self, Mapping, Options, Probes, Report};
 use crate::trace::{self, Digest, Header, Record, SiteId, SpecFile, Throwable, Trace, Value};
 use crate::{apk, device, spec};
 
@@ -18,6 +19,7 @@ const MAPPINGS: &str = "mappings";
 const BUILDS: &str = "builds";
 const MAPPING: &str = "mapping.txt";
 const CONTENTS: &str = "build.json";
+const TABLES: &str = "probes.bin";
 
 /// An instrumented app in the cache.
 pub struct Build {
@@ -27,6 +29,10 @@ pub struct Build {
     pub header: Header,
     /// The permissions that the manifest asks for.
     pub permissions: Vec<String>,
+    /// The kinds of probe that it has.
+    pub probes: Probes,
+    /// What those probes watch.
+    pub tables: Tables,
     sites: FxHashSet<SiteId>,
     mapping: Option<Mapping>,
 }
@@ -37,6 +43,9 @@ struct Contents {
     /// Each APK's path within the folder, and its size.
     apks: Vec<(PathBuf, u64)>,
     report: Report,
+    /// In a file of their own, since JSON would be several times the size of the app.
+    #[serde(skip)]
+    tables: Tables,
 }
 
 impl Build {
@@ -58,8 +67,21 @@ impl Build {
         mapping: Option<&Path>,
         channels: &[String],
     ) -> Result<Self, Error> {
+        Self::probed(cache, app, specs, mapping, channels, Probes::default())
+    }
+
+    /// As [`Build::without`], with probes. Its traces are those of the light build, and the reverse.
+    pub fn probed(
+        cache: &Cache,
+        app: &apk::App,
+        specs: Vec<spec::Source>,
+        mapping: Option<&Path>,
+        channels: &[String],
+        probes: Probes,
+    ) -> Result<Self, Error> {
         let options = Options {
             specs,
+            probes,
             without: channels.to_vec(),
             mapping: mapping.map(Mapping::read).transpose()?,
             ..Options::default()
@@ -80,7 +102,11 @@ impl Build {
             Cache::evict(&folder)?;
             folder = cache.entry(BUILDS, &key, fill)?;
         }
-        let Contents { apks, report } = Contents::read(&folder).map_err(Error::cache(&folder))?;
+        let Contents {
+            apks,
+            report,
+            tables,
+        } = Contents::read(&folder).map_err(Error::cache(&folder))?;
 
         keep_original(cache, app, digest)?;
         let package = app.manifest().package.clone();
@@ -103,6 +129,8 @@ impl Build {
                 options.without,
             ),
             mapping: options.mapping,
+            probes: options.probes,
+            tables,
         })
     }
 
@@ -137,6 +165,18 @@ impl Build {
         app: &apk::App,
         mapping: Option<&Path>,
     ) -> Result<Self, Error> {
+        Self::probed_for_trace(cache, trace, app, mapping, Probes::default())
+    }
+
+    /// As [`Build::for_trace`], with these probes beside any that the trace's pins need.
+    pub fn probed_for_trace(
+        cache: &Cache,
+        trace: &Trace,
+        app: &apk::App,
+        mapping: Option<&Path>,
+        mut probes: Probes,
+    ) -> Result<Self, Error> {
+        probes.accesses |= trace.pins_accesses();
         let recorded = &trace.header.app;
         let mapping = match (mapping, recorded.mapping) {
             (None, Some(digest)) if Digest(app.hash()?.0) == recorded.digest => {
@@ -155,12 +195,13 @@ impl Build {
             name: spec.name.clone(),
             text: spec.text.clone(),
         });
-        Self::without(
+        Self::probed(
             cache,
             app,
             specs.collect(),
             mapping.as_deref(),
             &trace.header.without,
+            probes,
         )
     }
 
@@ -199,11 +240,14 @@ impl Contents {
                 let within = apk.strip_prefix(folder).unwrap_or(apk);
                 apks.push((within.to_owned(), fs::metadata(apk)?.len()));
             }
+            let tables = postcard::to_stdvec(&build.tables).map_err(std::io::Error::other)?;
+            fs::write(folder.join(TABLES), tables)?;
             fs::write(
                 folder.join(CONTENTS),
                 serde_json::to_vec(&Self {
                     apks,
                     report: build.report,
+                    tables: Tables::default(),
                 })?,
             )
         };
@@ -211,12 +255,14 @@ impl Contents {
     }
 
     fn read(folder: &Path) -> std::io::Result<Self> {
-        let contents: Self = serde_json::from_slice(&fs::read(folder.join(CONTENTS))?)?;
+        let mut contents: Self = serde_json::from_slice(&fs::read(folder.join(CONTENTS))?)?;
         for (apk, size) in &contents.apks {
             if fs::metadata(folder.join(apk))?.len() != *size {
                 return Err(std::io::ErrorKind::InvalidData.into());
             }
         }
+        let tables = postcard::from_bytes(&fs::read(folder.join(TABLES))?);
+        contents.tables = tables.map_err(std::io::Error::other)?;
         Ok(contents)
     }
 }

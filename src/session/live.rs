@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use super::link::{Link, Reply, Request, Silence};
-use super::{Bounds, Build, Error, Journal, Screen};
+use super::{Bounds, Build, Error, Journal, Probed, Screen};
 use crate::device::{self, Broadcast, Device, Exit, Extra, Key, Rotation};
 use crate::trace::{
     Action, DeviationKind, Digest, Ending, Life, Mode, Outcome, Plan, Reach, Record, TaskId, Terms,
@@ -45,6 +45,8 @@ pub struct Live<'a> {
     build: &'a Build,
     journal: Option<&'a Journal>,
     trace: Trace,
+    /// For each life that has ended.
+    pub(super) probed: Vec<Probed>,
     /// What has been done to the device since the last life ended.
     before: Vec<Action>,
     link: Option<Link>,
@@ -68,6 +70,7 @@ impl<'a> Live<'a> {
             build,
             journal,
             trace,
+            probed: Vec::new(),
             before: Vec::new(),
             link: None,
             is_sideways: false,
@@ -79,6 +82,16 @@ impl<'a> Live<'a> {
     /// The build that is running.
     pub fn build(&self) -> &Build {
         self.build
+    }
+
+    /// What the probes have written so far in the latest life.
+    pub fn probe_outputs(&mut self) -> Result<Probed, Error> {
+        let mut outputs = Probed::new();
+        for name in self.build.probes.outputs() {
+            let content = self.device.read_file(&format!("reprise/{name}"))?;
+            outputs.insert(name, content.unwrap_or_default());
+        }
+        Ok(outputs)
     }
 
     /// The whole screen, as it is turned now.
@@ -312,6 +325,9 @@ impl<'a> Live<'a> {
         let Terms { socket, token, .. } = terms;
         // If the runtime never starts, the previous life's log must not pass for this one's.
         self.device.write_file(LOG, &[])?;
+        for name in self.build.probes.outputs() {
+            self.device.write_file(&format!("reprise/{name}"), &[])?;
+        }
         self.trace.lives.push(Life {
             before: std::mem::take(&mut self.before),
             ..Life::default()
@@ -378,6 +394,8 @@ impl<'a> Live<'a> {
         } else {
             self.device.force_stop()?;
         }
+        let outputs = self.probe_outputs()?;
+        self.probed.push(outputs);
         let Some(life) = self.trace.lives.last_mut() else {
             return Ok(());
         };

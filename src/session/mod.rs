@@ -24,7 +24,7 @@ pub use error::Error;
 pub use expect::Expectation;
 pub use journal::Journal;
 pub use live::{Halt, Live};
-pub use run::{Driver, Finished, Run, device_for, mode_for, run};
+pub use run::{Driver, Finished, Probed, Run, device_for, mode_for, run};
 pub use screen::{Bounds, Node, Screen, Window};
 pub use share::{Shared, Unshareable, share};
 pub use verdict::Verdict;

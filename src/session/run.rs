@@ -1,5 +1,6 @@
 //! The one step that records, replays and derives: follow a plan, continue live, get a new trace.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::{Build, Error, Halt, Journal, Live};
@@ -23,11 +24,16 @@ pub struct Run<'a> {
     pub journal: Option<&'a Journal>,
 }
 
+/// What a build's probes wrote during one life, by the name of each kind's output.
+pub type Probed = BTreeMap<&'static str, Vec<u8>>;
+
 /// What came of a run.
 #[derive(Debug)]
 pub struct Finished {
     /// Everything that happened, the plan's part included.
     pub trace: Trace,
+    /// What the probes saw in each life of that trace.
+    pub probed: Vec<Probed>,
     /// The step at which a driver gave up, if one did.
     pub failed_step: Option<String>,
     /// The time from installing the app to having its trace.
@@ -58,6 +64,7 @@ pub fn run(device: &mut dyn Device, build: &Build, run: Run) -> Result<Finished,
         return Err(error);
     }
     Ok(Finished {
+        probed: std::mem::take(&mut app.probed),
         trace: app.into_trace(),
         failed_step,
         duration: started.elapsed(),

@@ -4,8 +4,8 @@
 //! through here, so there is one list of what a record holds and one place that checks it.
 
 use super::{
-    Blob, Checkpoint, Damage, Deviation, DeviationKind, Edge, Launch, Mode, Name, NameId, Profile,
-    Record, SiteId, Start, TaskEnd, TaskId, TaskKind, Value, Wake,
+    Blob, Checkpoint, Damage, Deviation, DeviationKind, Edge, Launch, Mode, Name, NameId, Pin,
+    Point, Profile, Record, SiteId, Start, TaskEnd, TaskId, TaskKind, Value, Wake,
 };
 
 /// How deep lists and records may nest.
@@ -165,6 +165,10 @@ pub(super) fn encode(record: &Record, out: &mut impl Sink) {
                 (Task, deviation.task.0),
             ]);
             out.text(&deviation.detail);
+        }
+        Record::Pin(pin) => {
+            numbers(&[(Tag, 40), (Task, pin.task.0), (Code, pin.point as i64)]);
+            numbers(&[(Site, pin.site.into()), (Ordinal, pin.visit.into())]);
         }
         Record::Finish => out.number(Tag, 14),
         Record::Continue => out.number(Tag, 22),
@@ -332,6 +336,12 @@ pub(super) fn decode(from: &mut impl Source) -> Result<Record, Damage> {
         })),
         21 => Record::Orphan(NameId(from.number(Field::Name)?)),
         22 => Record::Continue,
+        40 => Record::Pin(Pin {
+            task: task(from)?,
+            point: code(from, Point::ALL, "kind of pin")?,
+            site: from.number(Field::Site)? as i32,
+            visit: ordinal(from)?,
+        }),
         tag => return Err(Damage::Unknown("kind of record", tag)),
     })
 }

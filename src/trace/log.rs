@@ -66,6 +66,14 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<Record>, Damage> {
     read(bytes).expect("a slice gives every read")
 }
 
+/// Gives `each` the whole records of another file that the runtime wrote in this format.
+pub fn payloads(file: &[u8], mut each: impl FnMut(&[u8])) {
+    let (mut from, mut bytes) = (file.get(8..).unwrap_or_default(), Vec::new());
+    while next_payload(&mut from, &mut bytes).unwrap_or(false) {
+        each(&bytes);
+    }
+}
+
 /// Whether there were that many.
 fn next_bytes(from: &mut impl Read, length: u32, bytes: &mut Vec<u8>) -> io::Result<bool> {
     bytes.clear();

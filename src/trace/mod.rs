@@ -17,6 +17,7 @@ mod id;
 mod index;
 pub mod log;
 mod model;
+mod pin;
 mod plan;
 mod reals;
 mod record;
@@ -40,6 +41,7 @@ pub use file::{Item, Reader, VERSION, Writer};
 pub use id::{Digest, NameId, SiteId, TaskId};
 pub use index::Index;
 pub use model::{App, Ending, Header, Life, Outcome, Site, SpecFile, Trace};
+pub use pin::{Pin, Point};
 pub use plan::{Launch, Mode, Plan, Reach, Terms};
 pub use record::{
     Checkpoint, Deviation, DeviationKind, Edge, Name, Part, Profile, Record, Start, TaskEnd,

@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Launch, NameId, SiteId, TaskId, Value};
+use super::{Launch, NameId, Pin, SiteId, TaskId, Value};
 
 /// Declares an enum that is stored as its position in the list, with the words that describe it.
 macro_rules! coded {
@@ -138,6 +138,8 @@ pub enum Record {
         ordinal: i32,
         value: Value,
     },
+    /// A point at which a task makes a mark.
+    Pin(Pin),
     /// Observable state.
     Checkpoint(Box<Checkpoint>),
     /// An uncaught exception: a list of `throwable` records, outermost first.

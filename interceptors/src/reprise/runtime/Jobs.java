@@ -123,7 +123,7 @@ public final class Jobs {
   }
 
   public static void start(int site, Thread thread) {
-    Names.handOver(site, thread);
+    Causes.submitting(Names.handOver(site, thread), thread);
     thread.start();
   }
 }

@@ -64,6 +64,10 @@ final class Log {
     return append(ENCODER.reset(Tag.RESUME).i64(task.id).i64(task.time).u8(outcome).i64(result));
   }
 
+  static synchronized void pin(Task task, int point, int site, int visit) {
+    append(ENCODER.reset(Tag.PIN).i64(task.id).u8(point).i32(site).i32(visit));
+  }
+
   static synchronized void edge(long task, int operation, long after, int afterOperation) {
     append(ENCODER.reset(Tag.EDGE).i64(task).i32(operation).i64(after).i32(afterOperation));
   }
@@ -116,6 +120,9 @@ final class Log {
   }
 
   private static long append(Encoder record) {
+    if (Sightings.on && file != null) {
+      Sightings.repeat(record.buffer);
+    }
     if (file != null && full) {
       file.appendIfRoom(record.buffer.array(), record.buffer.position());
     } else if (file != null) {

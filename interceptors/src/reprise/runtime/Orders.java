@@ -87,6 +87,7 @@ public final class Orders {
 
   /** Before taking a lock or a monitor. */
   static void acquiring(Object lock) {
+    Causes.locking();
     Task task = Session.plan == null ? null : Strand.scheduled();
     if (task != null) {
       awaitTurn(Strand.current(), task, cell(lock));
@@ -95,6 +96,7 @@ public final class Orders {
 
   /** After taking it. Holding it is what keeps the noted order the true one. */
   static void acquired(Object lock) {
+    Causes.locked(lock);
     Task task = Strand.scheduled();
     if (task != null) {
       Cell cell = cell(lock);

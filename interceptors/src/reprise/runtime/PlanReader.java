@@ -85,6 +85,9 @@ final class PlanReader {
             in.getLong(in.position()), in.getInt(in.position() + 8), in.getInt(in.position() + 12));
         script(in.getLong()).putValue(in.getInt(), in.getInt(), Deferred.ifLarge(in, length));
         break;
+      case Tag.PIN:
+        Pins.add(script(in.getLong()), in.get(), in.getInt(), in.getInt());
+        break;
       case Tag.CONTINUE:
         plan.continues = true;
         break;

@@ -75,7 +75,8 @@ public final class Pools {
   /** Runs {@code onPreExecute}, which is app code, so the call is ordered but not muted. */
   public static android.os.AsyncTask<?, ?, ?> executeOnExecutor(
       int site, android.os.AsyncTask<Object, ?, ?> task, Executor executor, Object[] args) {
-    Names.handOver(site, task);
+    Executor queue = executor != null ? executor : android.os.AsyncTask.SERIAL_EXECUTOR;
+    Causes.submitting(Names.handOver(site, task), queue);
     if (executor == null) {
       return task.execute(args);
     }
@@ -97,6 +98,7 @@ public final class Pools {
 
   static <T> T submitting(int site, Object executor, Object work, Schedule.Action<T> call) {
     Name name = Names.handOver(site, work);
+    Causes.submitting(name, executor);
     PoolRelief.noteSubmitted(name, executor);
     T future = inside(executor, call);
     if (future != work && isPlatform(executor)) {

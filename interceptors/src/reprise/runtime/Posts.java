@@ -48,14 +48,17 @@ public final class Posts {
   }
 
   public static boolean postAtFrontOfQueue(int site, Handler handler, Runnable work) {
-    return posting(site, handler.getLooper(), work, 0, () -> handler.postAtFrontOfQueue(work));
+    return posting(
+        site, handler.getLooper(), work, Causes.FRONT, () -> handler.postAtFrontOfQueue(work));
   }
 
   public static boolean post(int site, View view, Runnable work) {
+    Causes.delaying(0);
     return posting(site, Looper.getMainLooper(), work, UNTIL_ATTACHED, () -> view.post(work));
   }
 
   public static boolean postDelayed(int site, View view, Runnable work, long delay) {
+    Causes.delaying(delay);
     Schedule.Action<Boolean> post = () -> view.postDelayed(work, delay);
     return posting(site, Looper.getMainLooper(), work, UNTIL_ATTACHED, post);
   }
@@ -106,7 +109,8 @@ public final class Posts {
   }
 
   public static boolean sendMessageAtFrontOfQueue(int site, Handler handler, Message message) {
-    return sending(site, handler, message, 0, () -> handler.sendMessageAtFrontOfQueue(message));
+    return sending(
+        site, handler, message, Causes.FRONT, () -> handler.sendMessageAtFrontOfQueue(message));
   }
 
   public static boolean sendEmptyMessage(int site, Handler handler, int what) {
@@ -139,6 +143,7 @@ public final class Posts {
   private static boolean sending(
       Looper looper, Name name, long delay, Schedule.Action<Boolean> send) {
     Loop loop = Loop.adopt(looper);
+    Causes.posting(name, loop, delay);
     name.due = Clocks.nowMillis() + Math.min(Math.max(0, delay), UNTIL_ATTACHED);
     boolean sent = ordered(looper, send);
     loop.noteSent();

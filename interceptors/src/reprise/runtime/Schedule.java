@@ -45,6 +45,7 @@ final class Schedule {
     }
     if (onLooper) {
       strand.loop.frames.setAnimationClock(time);
+      Causes.begun(strand, task);
     }
     Turnstile.pass(step);
     return task;
@@ -77,6 +78,7 @@ final class Schedule {
     if (task.script != null) {
       task.script.finish();
     }
+    Causes.ending(strand, task);
     Step step = arrive(strand, task, Tag.END);
     synchronized (Log.class) {
       task.endedAt = Log.end(task, how);

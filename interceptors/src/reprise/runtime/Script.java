@@ -36,6 +36,9 @@ final class Script {
   /** How many operations it had made when the recording ended, if it was still running. */
   int mostOperations = Integer.MAX_VALUE;
 
+  /** It has {@link Pins}. */
+  boolean pinned;
+
   private SparseArray<Edge> edges;
   private HashMap<Long, Object> values;
   private int cursor;

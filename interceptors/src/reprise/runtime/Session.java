@@ -57,6 +57,7 @@ final class Session {
     plan = mode == Mode.RECORD ? null : given;
     data.save();
     Strand.boot();
+    Sightings.open();
     Crashes.install();
     began = true;
     running = true;

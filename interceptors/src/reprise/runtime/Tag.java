@@ -19,6 +19,7 @@ final class Tag {
   static final int LAUNCH = 20;
   static final int ORPHAN = 21;
   static final int CONTINUE = 22;
+  static final int PIN = 40;
 
   private Tag() {}
 }

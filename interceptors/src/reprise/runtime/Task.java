@@ -30,6 +30,7 @@ final class Task {
   volatile int operations;
 
   private Operations numbers;
+  private Trail trail;
 
   private SparseIntArray ordinals;
 
@@ -52,6 +53,14 @@ final class Task {
       numbers = new Operations();
     }
     return numbers;
+  }
+
+  /** For the task's own thread. */
+  Trail trail() {
+    if (trail == null) {
+      trail = new Trail();
+    }
+    return trail;
   }
 
   boolean isScheduled() {

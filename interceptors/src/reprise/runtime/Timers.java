@@ -40,16 +40,17 @@ public final class Timers {
   }
 
   public static void schedule(int site, Timer timer, TimerTask task, long delay) {
-    timer.schedule(task, park(site, timer, task, false) ? NEVER_MS + delay : delay);
+    timer.schedule(task, park(site, timer, task, delay, false) ? NEVER_MS + delay : delay);
   }
 
   public static void schedule(int site, Timer timer, TimerTask task, long delay, long period) {
-    timer.schedule(task, park(site, timer, task, true) ? NEVER_MS + delay : delay, period);
+    timer.schedule(task, park(site, timer, task, delay, true) ? NEVER_MS + delay : delay, period);
   }
 
   public static void scheduleAtFixedRate(
       int site, Timer timer, TimerTask task, long delay, long period) {
-    timer.scheduleAtFixedRate(task, park(site, timer, task, true) ? NEVER_MS : delay, period);
+    timer.scheduleAtFixedRate(
+        task, park(site, timer, task, delay, true) ? NEVER_MS : delay, period);
   }
 
   public static void schedule(int site, Timer timer, TimerTask task, Date time) {
@@ -87,8 +88,10 @@ public final class Timers {
         });
   }
 
-  private static boolean park(int site, Timer timer, TimerTask task, boolean periodic) {
+  private static boolean park(int site, Timer timer, TimerTask task, long delay, boolean periodic) {
     Name name = Names.handOver(site, task);
+    Causes.delaying(delay);
+    Causes.submitting(name, timer);
     if (!isPlanned(name)) {
       return false;
     }
@@ -149,6 +152,7 @@ public final class Timers {
     Name name = Names.ensure(site, work);
     boolean parks = Pools.isPlatform(pool) && isPlanned(name);
     long real = parks ? unit.convert(NEVER_MS, TimeUnit.MILLISECONDS) : delay;
+    Causes.delaying(unit.toMillis(delay));
     ScheduledFuture<?> future = Pools.submitting(site, pool, work, () -> call.after(real));
     if (parks) {
       Runnable run =
