@@ -5,11 +5,14 @@
 
 mod support;
 
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use reprise::trace::{DeviationKind, Ending, Life, Part, Record, Value};
-use support::{Fixture, Recording, fixture, media, project};
+use reprise::trace::{DeviationKind, Ending, Life, Part, Record, Trace, Value};
+use support::server::Server;
+use support::streams::Received;
+use support::{Fixture, Recording, fixture, media, project, reprise};
 
 const SONG: [u32; 6] = [660, 660, 700, 780, 780, 700];
 
@@ -28,13 +31,20 @@ static MEDIA: LazyLock<String> = LazyLock::new(|| {
     format!("MEDIA={}", folder.display())
 });
 
-fn record(flow: &str, options: &[&str]) -> Recording {
-    let flow = project("fixtures/hardware/flows").join(format!("{flow}.yaml"));
-    let app = Fixture {
-        flow,
+fn driven_by(flow: &str) -> Fixture {
+    Fixture {
+        flow: project("fixtures/hardware/flows").join(format!("{flow}.yaml")),
         ..fixture("hardware")
-    };
-    app.record_with(&[&["-s", "sim", "-e", &MEDIA], options].concat())
+    }
+}
+
+fn record(flow: &str, options: &[&str]) -> Recording {
+    driven_by(flow).record_with(&[&["-s", "sim", "-e", &MEDIA], options].concat())
+}
+
+fn record_online(flow: &str, server: &Server) -> Recording {
+    let address = format!("SERVER={}", server.url());
+    record(flow, &["--network", "-e", &address])
 }
 
 #[track_caller]
@@ -155,6 +165,59 @@ fn every_overload_of_read_replays() {
 }
 
 #[test]
+fn a_song_is_recognised_again_without_its_sound_or_its_server() {
+    let fingerprint = SONG.map(|pitch| pitch.to_string()).join(" ");
+    let server = Server::start(move |request| {
+        let is_known = request.body == fingerprint.as_bytes();
+        if is_known { "Ode to Joy" } else { "unknown" }
+    });
+    let recording = record_online("song", &server);
+
+    // With the server but no sound, the app uploads silence.
+    let control = recording.replay(1, &["--only", "inputs", "--network"]);
+    assert!(control.output.last(Part::Views).contains("song: unknown"));
+    assert_eq!(server.requests()[1].body, b"0 0 0 0 0 0");
+    drop(server);
+    let replay = recording.replay(1, &[]);
+    replay.assert_all("faithful");
+    assert!(replay.output.last(Part::Views).contains("song: Ode to Joy"));
+}
+
+/// The bytes that the schedule, with its names, times and edges, adds to a file for each entry.
+fn bytes_per_entry(mut trace: Trace) -> f64 {
+    let size = |trace: &Trace| Recording::of(trace).path().metadata().unwrap().len();
+    trace.lives[0].records.retain_mut(|record| {
+        if let Record::Start(start) = record {
+            start.payload = Value::Null;
+        }
+        record.is_scheduled() || matches!(record, Record::Name(_) | Record::Edge(_))
+    });
+    let schedule = size(&trace) - size(&Trace::new(trace.header.clone()));
+    schedule as f64 / trace.summary().schedule_entries as f64
+}
+
+#[test]
+fn parallel_streams_keep_their_order_and_with_realtime_their_pace() {
+    let server = Server::start(|request| request.body.clone());
+    let recording = record_online("streams", &server);
+    let (trace, requests) = (recording.trace(), server.requests().len());
+    drop(server);
+    let received = Received::of(&trace);
+    assert_eq!((received.readings, received.responses), (200, requests));
+    assert!(received.sound.starts_with(&Vec::from_iter(media::tune(&SONG))));
+    assert!(requests > 0 && !received.frames.is_empty());
+
+    // The app shows a digest of the order. The second run has no simulator to wait for.
+    let paced = recording.replay(2, &["--realtime"]);
+    paced.assert_all("faithful");
+    let lasted = paced.runs[1]["duration_ms"].as_u64().unwrap();
+    assert!(lasted >= trace.summary().duration_ms, "{lasted}");
+
+    let each = bytes_per_entry(trace);
+    assert!(each <= 4.0, "{each}");
+}
+
+#[test]
 fn a_users_spec_is_all_that_an_sdk_needs() {
     let spec = project("fixtures/hardware/meter.spec");
     let options = ["--spec", spec.to_str().unwrap()];
@@ -169,6 +232,13 @@ fn a_users_spec_is_all_that_an_sdk_needs() {
         shown.iter().filter(|line| live.contains(*line)).count() <= 1,
         "{live}"
     );
+
+    // The method is native in this build, and only the trace can answer for it.
+    let native = fixture("hardware:native").apk;
+    let replay = recording.replay(1, &["--apk", native.to_str().unwrap()]);
+    replay.assert_all("followed");
+    let level = shown.iter().find(|line| line.contains("level: ")).unwrap();
+    assert!(replay.output.last(Part::Views).contains(level));
 
     let unfit = deviations(&record("driver", &options), DeviationKind::NotEncodable);
     assert!(
@@ -201,11 +271,33 @@ fn a_plan_cannot_name_a_class_that_is_more_than_data() {
 }
 
 #[test]
-fn a_recording_past_its_limit_stops_and_the_app_runs_on() {
+fn a_recording_past_its_limit_or_out_of_room_stops_and_the_app_runs_on() {
     // The flow's last step needs five frames, and the third no longer fits.
     let recording = record("scanner", &["--max-size", "1"]);
     assert_eq!(recording.trace().lives[0].ending, Ending::Cut);
     let why = deviations(&recording, DeviationKind::CutShort);
     assert_eq!(why, ["its log reached the limit of 1 MB"]);
     recording.replay(1, &[]).assert_all("faithful");
+
+    // Filling a disk takes privileges. Under a limit on the size of files, the same write fails.
+    let mut cramped = reprise();
+    // SAFETY: `setrlimit` may be called between a fork and an exec.
+    unsafe { cramped.pre_exec(limit_files_to_2_mb) };
+    let recording = driven_by("scanner").record_by(cramped, &["-s", "sim", "-e", &MEDIA]);
+    assert_eq!(recording.trace().lives[0].ending, Ending::Cut);
+    let why = deviations(&recording, DeviationKind::CutShort);
+    assert_eq!(why, ["File too large"]);
+    recording.replay(1, &[]).assert_all("faithful");
+}
+
+fn limit_files_to_2_mb() -> std::io::Result<()> {
+    let limit = libc::rlimit {
+        rlim_cur: 2 << 20,
+        rlim_max: 2 << 20,
+    };
+    // SAFETY: the pointer is to a live `rlimit`.
+    match unsafe { libc::setrlimit(libc::RLIMIT_FSIZE, &limit) } {
+        0 => Ok(()),
+        _ => Err(std::io::Error::last_os_error()),
+    }
 }

@@ -61,6 +61,10 @@ fn from_another_device(mut trace: Trace) -> Recording {
     let life = &mut trace.lives[0];
     life.before
         .retain(|action| !matches!(action, Action::PushFile { .. }));
+    // The simulator takes after a life's first device, and the app's defaults after its last.
+    let mut abroad = life.profile().unwrap().clone();
+    (abroad.locale, abroad.zone) = ("pt-PT".into(), "Europe/Lisbon".into());
+    life.records.insert(1, Record::Device(abroad.into()));
     for record in &mut life.records {
         match record {
             Record::Value {
@@ -113,6 +117,7 @@ fn what_came_from_outside_is_taken_from_the_trace() {
         "new intent: outside://south",
         "permission: -7",
         "picked: other.txt Another file.",
+        "place: pt_PT Europe/Lisbon",
     ];
     assert_eq!(changed, expected);
     assert_eq!(replayed.len(), recorded.len());

@@ -5,9 +5,10 @@
 mod load;
 pub mod media;
 mod recording;
+pub mod server;
+pub mod streams;
 mod tools;
 
 pub use load::*;
 pub use recording::*;
 pub use tools::*;
-pub mod server;

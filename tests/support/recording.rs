@@ -51,8 +51,13 @@ impl Fixture {
     /// Records the flow, with more options for `reprise record`.
     #[track_caller]
     pub fn record_with(&self, options: &[&str]) -> Recording {
+        self.record_by(reprise(), options)
+    }
+
+    /// As [`Fixture::record_with`], with a `reprise` command that the test has prepared.
+    #[track_caller]
+    pub fn record_by(&self, mut command: Command, options: &[&str]) -> Recording {
         let recording = Recording::empty();
-        let mut command = reprise();
         command
             .arg("record")
             .arg(&self.apk)
