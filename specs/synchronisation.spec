@@ -135,3 +135,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 [ordered if Orders.isShared] boolean BlockingQueue.isEmpty();
 [ordered if Orders.isShared] void BlockingQueue.clear();
 [ordered if Orders.isShared] int BlockingQueue.drainTo(java.util.Collection);
+
+# These executors read their state outside its lock on purpose, and then take the lock or not.
+[volatile] androidx.camera.core.impl.utils.executor.SequentialExecutor.mWorkerRunningState;
+[volatile] com.google.common.util.concurrent.SequentialExecutor.workerRunningState;

@@ -363,6 +363,6 @@ pub(super) fn hooked(
             };
             Some(Action::Ordered { on, test })
         }
-        Kind::Downcall { .. } | Kind::Created(_) | Kind::Instead(_) => None,
+        Kind::Downcall { .. } | Kind::Created(_) | Kind::Instead(_) | Kind::Volatile => None,
     }
 }

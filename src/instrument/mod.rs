@@ -30,6 +30,7 @@ mod sites;
 mod subclasses;
 mod uncovered;
 mod unmatched;
+mod volatiles;
 
 use std::path::{Path, PathBuf};
 

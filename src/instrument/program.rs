@@ -51,7 +51,7 @@ pub(super) fn rewrite(
     let runtime = Runtime::parse(rewriter.runtime)?;
     let rules = Rules::bind(&rewriter.specs, options, &hierarchy, &runtime)?;
     let application = manifest::application(&apks[0].manifest).map(signature::descriptor);
-    let scanner = Scanner::new(&hierarchy, &rules, mapping, application.as_deref());
+    let scanner = Scanner::new(&hierarchy, &rules, mapping, application.as_deref())?;
     let plans = files.par_iter().zip(&inputs);
     let plans = plans.map(|(dex, input)| scanner.scan(dex).map_err(Error::dex(&input.place)));
     let mut plans = plans.collect::<Result<Vec<_>>>()?;

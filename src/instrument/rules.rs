@@ -60,7 +60,8 @@ impl<'a> Rules<'a> {
         for line in 0..rules.lines.len() {
             check_hook(&rules.lines[line], runtime)?;
             // The runtime's hooks know libraries only by their own names.
-            let mapping = options.mapping.as_ref().filter(|_| line < rules.user_lines);
+            let follows_r8 = rules.is_users(line) || rules.lines[line].kind == Kind::Volatile;
+            let mapping = options.mapping.as_ref().filter(|_| follows_r8);
             for rule in variants(&rules.lines[line], app, mapping) {
                 rules.add(Bound { line, rule }, app);
             }
@@ -76,6 +77,9 @@ impl<'a> Rules<'a> {
                 self.listeners
                     .insert((rule.channel.clone(), owner.to_owned()));
             }
+        }
+        if rule.kind == Kind::Volatile {
+            return self.bound.push(bound);
         }
         let list = match (&rule.name, bound.owner()) {
             (Some(name), _) => self.by_name.entry(name.clone()),

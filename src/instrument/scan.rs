@@ -15,6 +15,7 @@ use super::runtime::Target;
 use super::signature::Signature;
 use super::sites::{Draft, Location, Subject};
 use super::uncovered::{self, Gap};
+use super::volatiles::Volatiles;
 use super::{Mapping, creations};
 use crate::dex::{
     self, Access, Class, Code, Dex, FieldId, Method, MethodHandle, MethodId, Op, Scanned, TypeId,
@@ -85,7 +86,7 @@ pub(super) struct Scanner<'a> {
     mapping: Option<&'a Mapping>,
     /// The Application class and its superclasses.
     boots: Vec<&'a str>,
-    volatile_names: FxHashSet<&'a str>,
+    volatiles: Volatiles<'a>,
 }
 
 impl<'a> Scanner<'a> {
@@ -94,25 +95,18 @@ impl<'a> Scanner<'a> {
         rules: &'a Rules<'a>,
         mapping: Option<&'a Mapping>,
         application: Option<&str>,
-    ) -> Self {
+    ) -> super::Result<Self> {
         let chain = application
             .into_iter()
             .flat_map(|class| app.ancestors(class));
-        let volatile_names = app.classes().flat_map(|(pool, class)| {
-            let fields = class
-                .fields
-                .iter()
-                .filter(|it| it.access.any(Access::VOLATILE));
-            fields.map(|it| pool.string(pool.field(it.id).name))
-        });
-        Self {
+        Ok(Self {
             matcher: Matcher { app, rules },
             mapping,
             boots: chain
                 .map_while(|it| it.definition.and(Some(it.descriptor)))
                 .collect(),
-            volatile_names: volatile_names.collect(),
-        }
+            volatiles: Volatiles::of(app, rules, mapping)?,
+        })
     }
 
     pub fn scan(&self, dex: &Dex) -> dex::Result<Plan> {
@@ -389,16 +383,12 @@ impl<'a> Scan<'a> {
     fn is_volatile(&mut self, id: FieldId) -> bool {
         let (pool, scanner) = (&self.dex.pool, self.scanner);
         *self.fields[id.index()].get_or_insert_with(|| {
-            let may_be = scanner
-                .volatile_names
-                .contains(pool.string(pool.field(id).name));
-            let resolved = may_be
-                .then(|| scanner.matcher.app.resolve_field(pool, id))
-                .flatten();
-            let volatile = resolved.filter(|(_, field)| field.access.any(Access::VOLATILE));
-            let entry = volatile.map(|(class, field)| (id, (class.to_owned(), field.access)));
-            self.plan.volatiles.extend(entry);
-            volatile.is_some()
+            let found = scanner.volatiles.find(scanner.matcher.app, pool, id);
+            if let Some((class, access, line)) = found {
+                self.plan.volatiles.insert(id, (class.to_owned(), access));
+                self.plan.lines.extend(line);
+            }
+            found.is_some()
         })
     }
 

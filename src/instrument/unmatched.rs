@@ -48,7 +48,10 @@ pub(super) fn check(
         let has_class = rule.owner == Type::Any || owners.iter().copied().any(is_known);
         if let Some(name) = &rule.name
             && has_class
-            && !matches!(rule.kind, Kind::Created(_))
+            && !matches!(
+                rule.kind,
+                Kind::Created(_) | Kind::Instead(_) | Kind::Volatile
+            )
         {
             let methods = methods_of(&owners, app);
             let is_meant = |method: &Signature| {

@@ -11,8 +11,9 @@ use super::lexer::{Token, tokens};
 use super::rule::PRIMITIVES;
 use super::{Error, Hook, Kind, Operand, Parameter, Position, Rule, Source, Type, closest};
 
-const KEYWORDS: [&str; 9] = [
+const KEYWORDS: [&str; 10] = [
     "downcall", "upcall", "around", "hook", "ordered", "created", "live", "instead", "outward",
+    "volatile",
 ];
 const MARKERS: [&str; 2] = ["xpointer", "out"];
 const MODIFIERS: &str =
@@ -150,7 +151,10 @@ impl<'a> Parser<'a> {
         let (kind, is_outward) = self.keywords()?;
         let modifiers = self.modifiers()?;
         let is_creation = matches!(kind, Kind::Created(_) | Kind::Instead(_));
-        let returns = if is_creation { Type::Any } else { self.ty()? };
+        let is_field = kind == Kind::Volatile;
+        // A field's type may be left out.
+        let has_type = !is_creation && (!is_field || self.has_two_names());
+        let returns = if has_type { self.ty()? } else { Type::Any };
         if self.peek(0) == "(" && !is_creation {
             let help = "put the result's type before the name, or `*` for any";
             return Err(self.expected("a result type and then a method's name", help));
@@ -162,7 +166,7 @@ impl<'a> Parser<'a> {
         } else {
             path.pop()
         };
-        let parameters = match is_creation && self.peek(0) != "(" {
+        let parameters = match is_field || is_creation && self.peek(0) != "(" {
             true => None,
             false => self.parameters()?,
         };
@@ -189,6 +193,16 @@ impl<'a> Parser<'a> {
         Ok(rule)
     }
 
+    /// Whether a dotted name is followed by more than the end of its statement.
+    fn has_two_names(&self) -> bool {
+        let mut last = 0;
+        while self.peek(last + 1) == "." {
+            last += 2;
+        }
+        let (end, next) = (self.token(last), self.token(last + 1));
+        end.at.line == next.at.line && (next.is_word() || ["<", "["].contains(&next.text))
+    }
+
     fn keywords(&mut self) -> Result<(Kind, bool)> {
         let header = self.header.take();
         let start = self.token(0).at.clone();
@@ -199,6 +213,7 @@ impl<'a> Parser<'a> {
                 self.next += 1;
                 match &*token.text.to_lowercase() {
                     "live" => live = true,
+                    "volatile" => kinds.push(Kind::Volatile),
                     "outward" => outward = true,
                     "instead" => kinds.push(Kind::Instead(self.hook()?)),
                     "downcall" => kinds.push(Kind::Downcall { live: false }),
@@ -411,6 +426,10 @@ fn check(rule: &Rule) -> Result<()> {
         );
     }
     match (&rule.kind, rule.is_static) {
+        (Kind::Volatile, _) if rule.name.is_none() => refuse(
+            "`[volatile]` is for one field",
+            "write `[volatile] Class.field`",
+        ),
         (Kind::Instead(_), _) if rule.parameters.is_some() => refuse(
             "`[instead]` is for a whole class, not one constructor",
             "drop the parameters",

@@ -66,6 +66,8 @@ pub enum Kind {
     Created(Hook),
     /// The creation of an object, for which this subclass in the runtime is created instead.
     Instead(Hook),
+    /// A field, not a method, whose accesses are ordered as if it were volatile.
+    Volatile,
 }
 
 /// One of the objects in a call.
@@ -187,6 +189,7 @@ impl fmt::Display for Rule {
         let is_static = if self.is_static { "static " } else { "" };
         match (&self.kind, &self.owner, parameters.as_deref()) {
             (Kind::Created(_) | Kind::Instead(_), owner, None) => write!(f, "{owner}"),
+            (Kind::Volatile, owner, _) => write!(f, "{owner}.{name}"),
             (Kind::Created(_), owner, Some(list)) => write!(f, "{owner}({list})"),
             (_, owner, list) => {
                 write!(f, "{is_static}{} ", self.returns)?;

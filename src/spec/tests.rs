@@ -53,6 +53,13 @@ fn signatures_may_be_pasted_from_java() {
 }
 
 #[test]
+fn a_field_may_be_named_with_or_without_its_type() {
+    let lines = "[volatile] a.B.c\n[volatile] private List<T>[] a.B.c;\n[volatile] int a.B.c";
+    assert_eq!(parse(lines).unwrap(), ["my Volatile a.B.c"; 3]);
+    assert!(parse("[volatile] a.B.*;").is_err() && parse("[volatile] int a.B.c();").is_err());
+}
+
+#[test]
 fn windows_files_mean_the_same() {
     let text = format!("\u{feff}{}", VALERA.replace('\n', "\r\n"));
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -103,7 +110,8 @@ proptest! {
     #[test]
     fn no_text_panics(words in prop::collection::vec(prop::sample::select(&[
         "[", "]", "(", ")", "<", ">", ";", ",", ".", "...", "*", "@", "\n", "\r", "/*", "é", "$",
-        "[downcall]", "[created A.b]", "[ordered", "hook", "import", "throws", "int", "a", "B",
+        "[downcall]", "[created A.b]", "[volatile]",
+        "[ordered", "hook", "import", "throws", "int", "a", "B",
     ]), 0..14)) {
         let _ = parse(&words.join(" "));
     }

@@ -108,6 +108,12 @@ fn a_line_that_names_nothing_real_gets_a_suggestion() {
     let messages = lines.map(|line| refusal(&program("everyday"), spec(line)));
     insta::assert_snapshot!(messages.join("\n"));
 
+    let slip = refusal(&program("shapes"), spec("[volatile] sdk.Meter.stat;"));
+    assert!(
+        slip.ends_with("no field `sdk.Meter.stat`\n  help: did you mean state?"),
+        "{slip}"
+    );
+
     let options = Options {
         without: vec!["Clok".into()],
         ..Options::default()
