@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use memchr::memmem;
 use regex::bytes::Regex;
 use rustc_hash::FxHashSet;
 
@@ -13,18 +14,21 @@ use crate::trace::{Record, Trace, Value};
 const NAME: &str = "(?:token|secret|passw(?:or)?d|api[-_]?key|session[-_]?id|jwt)";
 /// A shorter cookie or field is a setting, such as `lang=en`.
 const SHORTEST_GUESS: usize = 8;
+/// Fewer random bytes are a nonce or an id.
+const SHORTEST_KEY: usize = 16;
 
 fn pattern(text: &str) -> Regex {
     Regex::new(&format!("(?im-u){}", text.replace("NAME", NAME))).expect("a valid pattern")
 }
 
 pub(super) fn in_trace(trace: &Trace, secrets: &mut Secrets) {
-    let sites = trace
-        .header
-        .sites
-        .iter()
-        .filter(|it| it.channel.eq_ignore_ascii_case("Credential"));
-    let credentials: FxHashSet<_> = sites.map(|site| site.id).collect();
+    let sites_of = |channel: &str| -> FxHashSet<_> {
+        let sites = trace.header.sites.iter();
+        let sites = sites.filter(|it| it.channel.eq_ignore_ascii_case(channel));
+        sites.map(|site| site.id).collect()
+    };
+    let (credentials, random) = (sites_of("Credential"), sites_of("Random"));
+    let mut drawn = Vec::new();
     for life in &trace.lives {
         for password in keystrokes::passwords(life) {
             secrets.add(password.as_bytes(), Origin::Password);
@@ -56,7 +60,14 @@ pub(super) fn in_trace(trace: &Trace, secrets: &mut Secrets) {
                     site: ANSWERS,
                     value,
                     ..
-                } => in_answer(value.field("value"), secrets),
+                } => in_answer(value.field("value"), &drawn, secrets),
+                Record::Value { site, value, .. } if random.contains(site) => {
+                    if let [Value::Bytes(bytes)] = value.field("outputs").items()
+                        && bytes.len() >= SHORTEST_KEY
+                    {
+                        drawn.push(&bytes[..]);
+                    }
+                }
                 Record::Value {
                     site,
                     value: Value::Text(text),
@@ -136,7 +147,8 @@ fn unescape(text: &[u8]) -> Vec<u8> {
     plain
 }
 
-fn in_answer(answer: &Value, secrets: &mut Secrets) {
+/// `drawn` holds the random bytes that the app has been given so far.
+fn in_answer(answer: &Value, drawn: &[&[u8]], secrets: &mut Secrets) {
     for key in ["authtoken", "password"] {
         answer
             .field(key)
@@ -150,8 +162,20 @@ fn in_answer(answer: &Value, secrets: &mut Secrets) {
     // Of JSON, the app needs the structure back, so only its strings are taken.
     match serde_json::from_slice::<serde_json::Value>(plain) {
         Ok(json) if json.is_object() || json.is_array() => in_json(&json, secrets),
-        _ => secrets.add(plain, Origin::Keystore),
+        _ => (keys_in(plain, drawn)
+            .unwrap_or_else(|| vec![&plain[..]])
+            .into_iter())
+        .for_each(|it| secrets.add(it, Origin::Keystore)),
     }
+}
+
+/// The keys of a Tink key set, which is what `EncryptedSharedPreferences` keeps under the Keystore,
+/// if all were made during the recording. With other keys in their place it is still a key set.
+fn keys_in<'a>(plain: &[u8], drawn: &[&'a [u8]]) -> Option<Vec<&'a [u8]>> {
+    let entries = memmem::find_iter(plain, b"type.googleapis.com/google.crypto.tink.").count();
+    let keys = drawn.iter().copied();
+    let keys = Vec::from_iter(keys.filter(|it| entries > 0 && memmem::find(plain, it).is_some()));
+    (entries > 0 && keys.len() == entries).then_some(keys)
 }
 
 fn in_json(json: &serde_json::Value, secrets: &mut Secrets) {

@@ -214,3 +214,31 @@ fn only_its_owner_reads_a_sealed_trace() {
     assert_eq!(read("owner").unwrap(), trace);
     assert!(matches!(read("other"), Err(TraceError::Sealed(_))));
 }
+
+#[test]
+fn of_a_key_set_made_in_the_recording_only_the_key_is_secret() {
+    let key = "0123456789abcdef0123456789abcdef";
+    let set = format!("\x08\x07type.googleapis.com/google.crypto.tink.AesGcmKey\x1a\x20{key}\x18");
+    let bytes = |text: &str| Value::Bytes(text.as_bytes().into());
+    let at = |site, value| Record::Value {
+        task: TaskId(1),
+        site,
+        ordinal: 0,
+        value,
+    };
+    let drawn = record("effects", &[("outputs", Value::List(vec![bytes(key)]))]);
+    let wrapped = record("encrypted", &[("plain", bytes(&set))]);
+    let mut made = trace(&[vec![
+        at(SiteId(77), drawn),
+        at(ANSWERS, record("answer", &[("value", wrapped)])),
+    ]]);
+    assert_eq!(found(&made), [set]);
+    made.header.sites.push(crate::trace::Site {
+        id: SiteId(77),
+        method: String::new(),
+        callee: String::new(),
+        channel: "Random".into(),
+        source: None,
+    });
+    assert_eq!(found(&made), [key]);
+}
