@@ -46,5 +46,6 @@ import android.telephony.SmsManager;
 [hook Content] int ContentResolver.bulkInsert(Uri, ContentValues[]);
 [hook Content] int ContentResolver.update(...);
 [hook Content] int ContentResolver.delete(...);
+[hook Content] * ContentResolver.applyBatch(...);
 [downcall] void ContentResolver.takePersistableUriPermission(Uri, int);
 [downcall] [outward] void ContentResolver.releasePersistableUriPermission(Uri, int);

@@ -11,7 +11,9 @@ use crate::shown;
 use crate::support::{Recording, fixture, json, reprise};
 
 /// What the simulator says, and what the other device says instead.
-const OTHER_DEVICE: [(&str, &str); 10] = [
+const OTHER_DEVICE: [(&str, &str); 12] = [
+    ("en-US", "pt-PT"),
+    ("UTC", "Europe/Lisbon"),
     ("android.intent.action.MAIN", "another.MAIN"),
     ("Li-ion", "Li-poly"),
     ("5131a70b5131a70b", "0123456789abcdef"),
@@ -61,10 +63,6 @@ fn from_another_device(mut trace: Trace) -> Recording {
     let life = &mut trace.lives[0];
     life.before
         .retain(|action| !matches!(action, Action::PushFile { .. }));
-    // The simulator takes after a life's first device, and the app's defaults after its last.
-    let mut abroad = life.profile().unwrap().clone();
-    (abroad.locale, abroad.zone) = ("pt-PT".into(), "Europe/Lisbon".into());
-    life.records.insert(1, Record::Device(abroad.into()));
     for record in &mut life.records {
         match record {
             Record::Value {

@@ -1,7 +1,10 @@
 package reprise.runtime;
 
+import android.content.ContentProviderOperation;
+import android.content.ContentProviderResult;
 import android.content.ContentResolver;
 import android.content.ContentValues;
+import android.content.OperationApplicationException;
 import android.content.res.AssetFileDescriptor;
 import android.database.Cursor;
 import android.database.MatrixCursor;
@@ -9,6 +12,7 @@ import android.net.Uri;
 import android.os.Bundle;
 import android.os.CancellationSignal;
 import android.os.ParcelFileDescriptor;
+import android.os.RemoteException;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
@@ -159,17 +163,29 @@ public final class Content {
 
   public static ParcelFileDescriptor openFileDescriptor(
       ContentResolver resolver, Uri uri, String mode) throws FileNotFoundException {
+    return openFileDescriptor(resolver, uri, mode, null);
+  }
+
+  public static ParcelFileDescriptor openFileDescriptor(
+      ContentResolver resolver, Uri uri, String mode, CancellationSignal cancel)
+      throws FileNotFoundException {
     File file = standIn(resolver, uri, mode);
     return file == null
-        ? resolver.openFileDescriptor(uri, mode)
+        ? resolver.openFileDescriptor(uri, mode, cancel)
         : ParcelFileDescriptor.open(file, ParcelFileDescriptor.parseMode(mode));
   }
 
   public static AssetFileDescriptor openAssetFileDescriptor(
       ContentResolver resolver, Uri uri, String mode) throws FileNotFoundException {
+    return openAssetFileDescriptor(resolver, uri, mode, null);
+  }
+
+  public static AssetFileDescriptor openAssetFileDescriptor(
+      ContentResolver resolver, Uri uri, String mode, CancellationSignal cancel)
+      throws FileNotFoundException {
     File file = standIn(resolver, uri, mode);
     return file == null
-        ? resolver.openAssetFileDescriptor(uri, mode)
+        ? resolver.openAssetFileDescriptor(uri, mode, cancel)
         : new AssetFileDescriptor(
             ParcelFileDescriptor.open(file, ParcelFileDescriptor.parseMode(mode)),
             0,
@@ -205,14 +221,19 @@ public final class Content {
   }
 
   public static Uri insert(ContentResolver resolver, Uri uri, ContentValues values) {
-    if (!isForeign(uri)) {
-      return resolver.insert(uri, values);
-    }
-    Answers.Source real =
-        () -> {
-          Uri made = resolver.insert(uri, values);
-          return made == null ? null : made.toString();
-        };
+    return isForeign(uri)
+        ? inserted(uri, () -> resolver.insert(uri, values))
+        : resolver.insert(uri, values);
+  }
+
+  public static Uri insert(ContentResolver resolver, Uri uri, ContentValues values, Bundle extras) {
+    return isForeign(uri)
+        ? inserted(uri, () -> resolver.insert(uri, values, extras))
+        : resolver.insert(uri, values, extras);
+  }
+
+  private static Uri inserted(Uri uri, Answers.Source insert) {
+    Answers.Source real = () -> java.util.Objects.toString(insert.get(), null);
     return IntentForm.uri((String) write("insert into " + uri, real, null));
   }
 
@@ -233,6 +254,31 @@ public final class Content {
     return isForeign(uri)
         ? count("delete from " + uri, () -> resolver.delete(uri, where, args))
         : resolver.delete(uri, where, args);
+  }
+
+  public static int update(ContentResolver resolver, Uri uri, ContentValues values, Bundle extras) {
+    return isForeign(uri)
+        ? count("update " + uri, () -> resolver.update(uri, values, extras))
+        : resolver.update(uri, values, extras);
+  }
+
+  public static int delete(ContentResolver resolver, Uri uri, Bundle extras) {
+    return isForeign(uri)
+        ? count("delete from " + uri, () -> resolver.delete(uri, extras))
+        : resolver.delete(uri, extras);
+  }
+
+  public static ContentProviderResult[] applyBatch(
+      ContentResolver resolver, String authority, ArrayList<ContentProviderOperation> batch)
+      throws RemoteException, OperationApplicationException {
+    if (!isForeign(Uri.parse("content://" + authority))) {
+      return resolver.applyBatch(authority, batch);
+    }
+    Answers.Source real = () -> Forms.toValue(resolver.applyBatch(authority, batch));
+    Object results = write("apply a batch to " + authority, real, null);
+    return results == null
+        ? new ContentProviderResult[0]
+        : (ContentProviderResult[]) Forms.toObject(results);
   }
 
   private static int count(String question, Answers.Source real) {

@@ -80,6 +80,9 @@ public final class Intents {
   }
 
   public static int created(int site, Object activity, Bundle state) {
+    if (Strand.observed() != null) {
+      Defaults.renew();
+    }
     return arrived(site, activity, ((Activity) activity).getIntent());
   }
 

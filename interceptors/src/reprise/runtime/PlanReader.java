@@ -9,8 +9,6 @@ import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
-import java.util.TimeZone;
 
 /** Reads a plan's file, restores its app data, and keeps the steps that its mode follows. */
 final class PlanReader {
@@ -107,18 +105,10 @@ final class PlanReader {
     }
   }
 
-  /** The platform reads these out of sight, whenever it formats a date or a number. */
   private void adoptDefaults(ByteBuffer device) {
     Decoder.text(device);
     device.position(device.position() + 16);
-    Locale locale = Locale.forLanguageTag(Decoder.text(device));
-    TimeZone zone = TimeZone.getTimeZone(Decoder.text(device));
-    if (plan.mode.followsValues() && !locale.equals(Locale.getDefault())) {
-      Locale.setDefault(locale);
-    }
-    if (plan.mode.followsValues() && !zone.getID().equals(TimeZone.getDefault().getID())) {
-      TimeZone.setDefault(zone);
-    }
+    Defaults.adopt(plan.mode, Decoder.text(device), Decoder.text(device));
   }
 
   private Step readStep(Step step, ByteBuffer in) {
