@@ -24,10 +24,11 @@ fn main() -> ExitCode {
     let seconds: u32 = seconds.map_or(60, |it| it.parse().expect("a number of seconds"));
     println!(
         "| Seconds | Readings | Frames | Samples | Responses | Trace | Replay \
-         | Peak MB, recording: `reprise`, JVM | Replaying: `reprise`, JVM |\n|{}",
+         | Memory, recording | Memory, replaying |\n|{}",
         "--:|".repeat(9)
     );
     let passed = [seconds.div_ceil(4), seconds].map(session);
+    println!("\nMemory is in MB: the median and the peak of `reprise`, then the peak of the JVM.");
     ExitCode::from(u8::from(passed.contains(&false)))
 }
 
@@ -68,13 +69,11 @@ fn session(seconds: u32) -> bool {
         .iter()
         .for_each(|(got, of)| print!("| {got} of {of} "));
     println!(
-        "| {:.1} MB | {verdict}, {:.2} of the time | {}, {} | {}, {} |",
+        "| {:.1} MB | {verdict}, {:.2} of the time | {} | {} |",
         path.metadata().unwrap().len() as f64 / 1e6,
         replay.time.as_secs_f64() / recording.time.as_secs_f64(),
-        recording.host_mb,
-        recording.jvm_mb,
-        replay.host_mb,
-        replay.jvm_mb,
+        recording.memory(),
+        replay.memory(),
     );
     verdict == "faithful" && shares.iter().all(|(got, of)| got >= of)
 }
@@ -96,8 +95,8 @@ fn make_media(folder: &Path, seconds: u32) -> Vec<i16> {
 struct Watched {
     result: serde_json::Value,
     time: Duration,
-    /// All that is resident.
-    host_mb: u64,
+    /// All that is resident, at each look, in rising order and ending with the peak.
+    host_mb: Vec<u64>,
     /// Without mapped files, such as the log and the plan, whose pages the system can take back.
     jvm_mb: u64,
 }
@@ -106,14 +105,18 @@ impl Watched {
     fn run(command: &mut Command) -> Self {
         let start = Instant::now();
         let mut child = (command.arg("--json").stdout(Stdio::piped()).spawn()).unwrap();
-        let (pid, mut host_mb, mut jvm_mb) = (child.id().to_string(), 0, 0);
+        let pid = child.id().to_string();
+        let (mut host_mb, mut peak, mut jvm_mb) = (Vec::new(), 0, 0);
         while child.try_wait().unwrap().is_none() {
-            host_mb = host_mb.max(megabytes(&pid, "VmHWM:"));
+            host_mb.push(megabytes(&pid, "VmRSS:"));
+            peak = peak.max(megabytes(&pid, "VmHWM:"));
             for jvm in children(&pid).split_whitespace() {
                 jvm_mb = jvm_mb.max(megabytes(jvm, "RssAnon:"));
             }
             thread::sleep(Duration::from_millis(50));
         }
+        host_mb.sort();
+        host_mb.push(peak);
         let output = child.wait_with_output().unwrap();
         let result = serde_json::from_slice(&output.stdout).unwrap();
         if !output.status.success() {
@@ -125,6 +128,11 @@ impl Watched {
             host_mb,
             jvm_mb,
         }
+    }
+
+    fn memory(&self) -> String {
+        let (host, looks) = (&self.host_mb, self.host_mb.len());
+        format!("{}, {}; {}", host[looks / 2], host[looks - 1], self.jvm_mb)
     }
 }
 
@@ -139,5 +147,7 @@ fn children(pid: &str) -> String {
 fn megabytes(pid: &str, key: &str) -> u64 {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
     let mut words = status.split_whitespace().skip_while(|word| *word != key);
-    words.nth(1).map_or(0, |it| it.parse::<u64>().unwrap() >> 10)
+    words
+        .nth(1)
+        .map_or(0, |it| it.parse::<u64>().unwrap() >> 10)
 }

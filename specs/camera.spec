@@ -1,4 +1,9 @@
 import android.hardware.Camera;
+import android.hardware.camera2.CameraCaptureSession;
+import android.hardware.camera2.CameraDevice;
+import android.hardware.camera2.CameraManager;
+import android.hardware.camera2.CaptureFailure;
+import android.hardware.camera2.CaptureResult;
 import android.media.Image;
 import android.media.ImageReader;
 
@@ -23,3 +28,23 @@ import android.media.ImageReader;
 [hook ImageReaders] Image ImageReader.acquireLatestImage();
 [hook ImageReaders] Image ImageReader.acquireNextImage();
 [upcall] void ImageReader.OnImageAvailableListener.onImageAvailable(ImageReader);
+
+[hook CameraStates] void CameraManager.openCamera(String, java.util.concurrent.Executor, CameraDevice.StateCallback);
+[hook CameraStates] void CameraManager.registerAvailabilityCallback(...);
+[hook CameraStates] void CameraManager.unregisterAvailabilityCallback(CameraManager.AvailabilityCallback);
+[hook CameraStates] void CameraDevice.createCaptureSession(android.hardware.camera2.params.SessionConfiguration);
+[hook CameraCaptures] int CameraCaptureSession.capture(...);
+[hook CameraCaptures] int CameraCaptureSession.captureBurst(...);
+[hook CameraCaptures] int CameraCaptureSession.captureBurstRequests(...);
+[hook CameraCaptures] int CameraCaptureSession.captureSingleRequest(...);
+[hook CameraCaptures] int CameraCaptureSession.setRepeatingBurst(...);
+[hook CameraCaptures] int CameraCaptureSession.setRepeatingBurstRequests(...);
+[hook CameraCaptures] int CameraCaptureSession.setRepeatingRequest(...);
+[hook CameraCaptures] int CameraCaptureSession.setSingleRepeatingRequest(...);
+[downcall] * CaptureResult.get(CaptureResult.Key);
+[downcall] long CaptureResult.getFrameNumber();
+[downcall] int CaptureResult.getSequenceId();
+[downcall] long CaptureFailure.getFrameNumber();
+[downcall] int CaptureFailure.getReason();
+[downcall] int CaptureFailure.getSequenceId();
+[downcall] boolean CaptureFailure.wasImageCaptured();

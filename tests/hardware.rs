@@ -160,6 +160,11 @@ fn camera2_frames_keep_their_planes() {
 }
 
 #[test]
+fn camerax_gets_its_frames_its_picture_and_its_capture_results() {
+    assert_needs_its_trace(&fixture("camerax").record_with(&["-s", "sim", "-e", &MEDIA]));
+}
+
+#[test]
 fn every_overload_of_read_replays() {
     assert_needs_its_trace(&record("microphone", &[]));
 }
@@ -204,7 +209,11 @@ fn parallel_streams_keep_their_order_and_with_realtime_their_pace() {
     drop(server);
     let received = Received::of(&trace);
     assert_eq!((received.readings, received.responses), (200, requests));
-    assert!(received.sound.starts_with(&Vec::from_iter(media::tune(&SONG))));
+    assert!(
+        received
+            .sound
+            .starts_with(&Vec::from_iter(media::tune(&SONG)))
+    );
     assert!(requests > 0 && !received.frames.is_empty());
 
     // The app shows a digest of the order. The second run has no simulator to wait for.

@@ -1,6 +1,10 @@
 package reprise.runtime;
 
 import android.content.pm.ApplicationInfo;
+import android.hardware.camera2.CaptureFailure;
+import android.hardware.camera2.CaptureRequest;
+import android.hardware.camera2.TotalCaptureResult;
+import android.hardware.camera2.impl.CameraMetadataNative;
 import android.os.Build;
 import android.os.Message;
 import android.os.MessageQueue;
@@ -389,6 +393,22 @@ final class Hidden {
   @SuppressWarnings("deprecation")
   static android.hardware.Camera.Parameters emptyCameraParameters() {
     return android.hardware.Camera.getEmptyParameters();
+  }
+
+  /** TotalCaptureResult(CameraMetadataNative, int), which refuses no entries: all levels. */
+  static TotalCaptureResult blankResult(CaptureRequest request) {
+    CameraMetadataNative entries = new CameraMetadataNative();
+    entries.set(TotalCaptureResult.SENSOR_TIMESTAMP, 0L);
+    TotalCaptureResult result = new TotalCaptureResult(entries, 0);
+    set(result, "mRequest", request);
+    return result;
+  }
+
+  /** CaptureFailure.mRequest: all levels. */
+  static CaptureFailure blankFailure(CaptureRequest request) {
+    CaptureFailure failure = allocate(CaptureFailure.class);
+    set(failure, "mRequest", request);
+    return failure;
   }
 
   /** ActivityThread.mBoundApplication.providers, which are this process's: all levels. */

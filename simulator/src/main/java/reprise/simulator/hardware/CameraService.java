@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.Executor;
 import reprise.simulator.link.Members;
@@ -28,6 +29,8 @@ public final class CameraService {
   static final String ID = "0";
 
   private static final String METADATA = "android.hardware.camera2.impl.CameraMetadataNative";
+
+  private static final String PROFILES = "android.media.CamcorderProfile";
 
   /** The hardware's name for JPEG. */
   private static final int BLOB = 0x21;
@@ -72,6 +75,29 @@ public final class CameraService {
     executor.execute(() -> callback.onOpened(device));
   }
 
+  public static void registerAvailabilityCallback(
+      CameraManager self, CameraManager.AvailabilityCallback callback, Handler handler) {
+    registerAvailabilityCallback(self, on(handler), callback);
+  }
+
+  /** No other app uses the camera, so it is always available. */
+  public static void registerAvailabilityCallback(
+      CameraManager self, Executor executor, CameraManager.AvailabilityCallback callback) {
+    executor.execute(() -> callback.onCameraAvailable(ID));
+  }
+
+  public static void unregisterAvailabilityCallback() {}
+
+  public static Set<Set<String>> getConcurrentCameraIds() {
+    return Set.of();
+  }
+
+  /** The camera takes no video. */
+  @Replaces(PROFILES)
+  public static boolean hasProfile() {
+    return false;
+  }
+
   /** No handler stands for the calling thread's looper. */
   @SuppressWarnings("deprecation")
   static Executor on(Handler handler) {
@@ -100,7 +126,7 @@ public final class CameraService {
         new StreamConfigurationDuration[0]);
   }
 
-  @Replaces(METADATA)
+  @Replaces({METADATA, PROFILES})
   public static void staticInitializer() {}
 
   @Replaces(METADATA)

@@ -4,6 +4,7 @@ import android.graphics.ImageFormat;
 import android.media.Image;
 import android.media.ImageReader;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import reprise.simulator.link.Limit;
 
 /** One frame of the scene, as JPEG or with the interleaved chroma planes that most phones give. */
@@ -89,7 +90,8 @@ final class Frame extends Image {
     private final int pixelStride;
 
     Part(byte[] bytes, int offset, int length, int rowStride, int pixelStride) {
-      buffer = ByteBuffer.allocateDirect(length).put(0, bytes, offset, length);
+      buffer = ByteBuffer.allocateDirect(length).order(ByteOrder.nativeOrder());
+      buffer.put(0, bytes, offset, length);
       this.rowStride = rowStride;
       this.pixelStride = pixelStride;
     }

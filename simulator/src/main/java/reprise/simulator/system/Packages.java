@@ -30,6 +30,12 @@ final class Packages {
           PackageManager.FEATURE_LOCATION_GPS,
           PackageManager.FEATURE_LOCATION_NETWORK,
           PackageManager.FEATURE_SENSOR_ACCELEROMETER,
+          PackageManager.FEATURE_SENSOR_COMPASS,
+          PackageManager.FEATURE_SENSOR_GYROSCOPE,
+          PackageManager.FEATURE_SENSOR_LIGHT,
+          PackageManager.FEATURE_CAMERA,
+          PackageManager.FEATURE_CAMERA_ANY,
+          PackageManager.FEATURE_MICROPHONE,
           PackageManager.FEATURE_WIFI,
           PackageManager.FEATURE_APP_WIDGETS,
           PackageManager.FEATURE_INPUT_METHODS);
