@@ -69,6 +69,11 @@ final class Keys {
       return null;
     }
     KeyEvent event = rebuild(input);
+    if (!Session.isStrict()) {
+      // The run's own trace must hold the key as it was delivered, or it would not replay.
+      input.fields.putAll(Inputs.at(TYPE, root).fields);
+      input.fields.putAll(describe(event).fields);
+    }
     return () -> {
       WindowFocus.catchUp(root, input);
       // The key that leaves touch mode is consumed before it can be captured.

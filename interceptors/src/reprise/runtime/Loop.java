@@ -166,7 +166,7 @@ final class Loop {
       }
       Kind kind = MessageNames.isApps(sent) ? Kind.APP_MESSAGE : Kind.FRAMEWORK_MESSAGE;
       Object payload = step == null ? null : step.payload;
-      if (step == null && sent == WindowFocus.MESSAGE) {
+      if ((step == null || !Session.isStrict()) && sent == WindowFocus.MESSAGE) {
         Struct change = WindowFocus.describe(message);
         payload = change;
         // A change that arrives from now on sends a message of its own.

@@ -133,6 +133,10 @@ final class Touches {
     }
     View window = root;
     MotionEvent event = rebuild(input);
+    if (!Session.isStrict() && window != null && window.getParent() != null) {
+      // The run's own trace must hold the touch where it landed, or it would not replay.
+      input.fields.putAll(describe(window, event).fields);
+    }
     return () -> {
       track(action);
       if (window == null || window.getParent() == null) {
