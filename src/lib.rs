@@ -31,5 +31,8 @@ pub mod session;
 // Drivers.
 pub mod drive;
 
+// The minimiser.
+pub mod minimize;
+
 // Reports.
 pub mod report;

@@ -108,6 +108,10 @@ impl Bench {
         Ok(session::share(&mut *self.device, build, app, trace)?)
     }
 
+    pub fn device(&mut self) -> &mut dyn Device {
+        &mut *self.device
+    }
+
     pub fn run(&mut self, build: &Build, run: Run) -> Result<Finished, Failure> {
         let finished = session::run(&mut *self.device, build, run);
         if let Some(path) = &self.logcat {

@@ -6,10 +6,13 @@ mod device;
 mod doctor;
 mod failure;
 mod instrument;
+mod interrupt;
+mod minimize;
 mod record;
 mod replay;
 mod share;
 mod show;
+mod span;
 
 use std::process::ExitCode;
 
@@ -42,6 +45,7 @@ enum Command {
     Instrument(instrument::Arguments),
     Record(record::Arguments),
     Replay(replay::Arguments),
+    Minimize(minimize::Arguments),
     Show(show::Arguments),
     Share(share::Arguments),
     Doctor(doctor::Arguments),
@@ -79,6 +83,7 @@ pub fn main() -> ExitCode {
         Command::Record(arguments) => record::run(arguments, console),
         Command::Replay(arguments) => replay::run(arguments, console),
         Command::Share(arguments) => share::run(arguments, console),
+        Command::Minimize(arguments) => minimize::run(arguments, console),
         Command::Show(arguments) => show::run(arguments, console),
         Command::Doctor(arguments) => doctor::run(arguments, console),
     };

@@ -96,6 +96,7 @@ fn describe(index: &Index, record: &Record) -> String {
             format!("DEVIATION {}: {}", deviation.kind, deviation.detail)
         }
         Record::Finish => "finish".into(),
+        Record::Haste { .. } => "make haste".into(),
         Record::Continue => "continue live".into(),
         Record::Launch(launch) => format!("launch ({})", launch.mode),
         Record::Orphan(name) => format!("orphan name {name}"),

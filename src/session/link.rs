@@ -19,6 +19,7 @@ pub(super) enum Request<'a> {
     Hello { token: &'a str },
     Screen,
     Settle { ms: u64 },
+    Glance(super::Pace),
     External { action: &'a str },
     Finish,
     Follow,
@@ -31,6 +32,8 @@ pub(super) struct Reply {
     pub error: Option<String>,
     pub windows: Vec<super::Window>,
     pub settled: bool,
+    pub inputs: usize,
+    pub blocks: Vec<u32>,
     pub external: Option<String>,
 }
 

@@ -165,6 +165,22 @@ impl<'a> Live<'a> {
             .is_none_or(|reply| reply.settled))
     }
 
+    /// Hurries the app to rest, and looks at it. `None` if it is not running. From then on this
+    /// life skips animations and short timers, and a hang of its main thread ends it as a crash.
+    pub fn glance(&mut self, pace: super::Pace) -> Result<Option<super::Glance>, Halt> {
+        let patience = PATIENCE + Duration::from_millis(pace.limit_ms);
+        let reply = self.ask(&Request::Glance(pace), patience)?;
+        Ok(reply.map(|reply| super::Glance {
+            screen: Screen {
+                windows: reply.windows,
+            },
+            is_settled: reply.settled,
+            life: self.trace.lives.len().saturating_sub(1),
+            inputs: reply.inputs,
+            blocks: reply.blocks,
+        }))
+    }
+
     /// Does something whose effect the runtime records by itself: touches, keys, text, sensors and
     /// location. Everything else must go through [`Live::act`].
     pub fn input<T: Default>(

@@ -59,6 +59,7 @@ pub struct Node {
     pub focused: bool,
     pub checked: bool,
     pub selected: bool,
+    pub input_type: u32,
     pub children: Vec<Node>,
 }
 

@@ -172,6 +172,7 @@ pub(super) fn encode(record: &Record, out: &mut impl Sink) {
         }
         Record::Finish => out.number(Tag, 14),
         Record::Continue => out.number(Tag, 22),
+        Record::Haste { patience_ms } => numbers(&[(Tag, 50), (Ordinal, (*patience_ms).into())]),
         Record::Launch(launch) => {
             numbers(&[
                 (Tag, 20),
@@ -342,6 +343,9 @@ pub(super) fn decode(from: &mut impl Source) -> Result<Record, Damage> {
             site: from.number(Field::Site)? as i32,
             visit: ordinal(from)?,
         }),
+        50 => Record::Haste {
+            patience_ms: ordinal(from)?,
+        },
         tag => return Err(Damage::Unknown("kind of record", tag)),
     })
 }

@@ -146,6 +146,11 @@ impl Crash {
         }
     }
 
+    /// Whether the main thread hung, which the runtime reports as Android does: by ending the app.
+    pub fn is_hang(&self) -> bool {
+        self.exception == "ApplicationNotResponding"
+    }
+
     /// The innermost frame of the app's own code, or failing that the innermost of all.
     pub fn location(&self) -> Option<&str> {
         let own = self.frames.iter().find(|frame| !is_foreign(frame));

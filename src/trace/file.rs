@@ -379,7 +379,10 @@ fn checked(item: Item) -> Result<Item, Damage> {
         Item::Records(records) => {
             for record in records {
                 match record {
-                    Record::Launch(_) | Record::Orphan(_) | Record::Continue => {
+                    Record::Launch(_)
+                    | Record::Orphan(_)
+                    | Record::Continue
+                    | Record::Haste { .. } => {
                         return Err(Damage::Malformed("it holds a record that only plans have"));
                     }
                     Record::Start(start) => drop(Action::of(start).transpose()?),

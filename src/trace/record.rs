@@ -158,6 +158,9 @@ pub enum Record {
     Orphan(NameId),
     /// When the plan runs out, the run goes on as a recording. Only in a plan.
     Continue,
+    /// The run skips animations and short timers, and waits this long for a step that does not
+    /// come. Only in a guided plan.
+    Haste { patience_ms: i32 },
 }
 
 impl Record {

@@ -34,6 +34,15 @@ pub fn input(id: i64) -> Vec<Record> {
     task(id, TaskKind::Input, &[])
 }
 
+/// An input whose event is a touch, a key or text, with this action.
+pub fn event(id: i64, kind: &str, action: i64) -> Vec<Record> {
+    let mut records = input(id);
+    if let Record::Start(start) = &mut records[0] {
+        start.payload = Value::Record(kind.into(), vec![("action".into(), Value::Int(action))]);
+    }
+    records
+}
+
 /// A task that takes a checkpoint.
 pub fn checkpoint(id: i64, last: bool, parts: [&str; 4]) -> Vec<Record> {
     let checkpoint = Checkpoint {

@@ -101,6 +101,9 @@ final class Checkpoints {
       reportExtraWork(step);
       return true;
     }
+    if (Haste.on && waited > Haste.longestWait()) {
+      return true;
+    }
     if (isLast(step)) {
       return waited > LAST_PATIENCE_MS || (Rest.hasSettled() && !Waits.hasSleepers());
     }

@@ -68,6 +68,14 @@ public final class Clocks {
     }
   }
 
+  /** Moves on every clock but the wall's, which a later life would find to have gone back. */
+  static void skip(long millis) {
+    UPTIME.offset += millis;
+    ELAPSED.offset += millis;
+    NANOS.offset += millis * 1_000_000;
+    ELAPSED_NANOS.offset += millis * 1_000_000;
+  }
+
   public static long uptimeMillis(int site) {
     return UPTIME.read(site, SystemClock.uptimeMillis());
   }

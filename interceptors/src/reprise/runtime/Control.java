@@ -98,6 +98,8 @@ final class Control {
           return onMain(Screen::describe, MAIN_THREAD_PATIENCE_MS);
         case "settle":
           return reply.put("settled", settle(request.getLong("ms")));
+        case "glance":
+          return Glances.answer(request);
         case "external":
           String action = request.getString("action");
           return reply.put("ok", onMain(() -> noteExternal(null, action), MAIN_THREAD_PATIENCE_MS));
@@ -156,7 +158,7 @@ final class Control {
     return new JSONObject().put("external", event);
   }
 
-  private static <T> T onMain(Callable<T> work, long millis)
+  static <T> T onMain(Callable<T> work, long millis)
       throws InterruptedException, ExecutionException, TimeoutException {
     FutureTask<T> task = new FutureTask<>(work);
     Loop.main.tick(task, 0);

@@ -147,6 +147,11 @@ final class Follower {
       Turnstile.skip(step);
       return true;
     }
+    boolean isAwaited = !step.isStimulus() && step.kind != Kind.CHECKPOINT;
+    if (isAwaited && loop == Loop.main && Haste.despairs(waited)) {
+      Watchdog.giveUp(step, Session.plan.describe(step) + " was cancelled or never posted");
+      return true;
+    }
     // The system may be waiting for the answer to a message that is held for a later turn.
     return system && waited > SYSTEM_PATIENCE_MS && runHeld(this::isSilentAndFromSystem);
   }

@@ -29,6 +29,11 @@ final class Frames {
     run(null, () -> vsync.getTarget().dispatchMessage(vsync));
   }
 
+  /** Draws a frame without waiting for vsync. */
+  void now() {
+    run(null, () -> Hidden.runFrameNow(choreographer));
+  }
+
   /** False if the choreographer declined to run a frame just now. */
   boolean replay(Step planned) {
     run(planned, () -> Hidden.runFrameNow(choreographer));
@@ -46,7 +51,7 @@ final class Frames {
         Hidden.removeFirstInFrame(choreographer, first);
       } else {
         task = null;
-        if (planned != null) {
+        if (planned != null || Haste.on) {
           Hidden.setFrameTime(choreographer, realTime);
         }
         Schedule.end(loop.strand);
@@ -59,14 +64,14 @@ final class Frames {
   private void begin() {
     loop.closeOpen();
     realTime = Hidden.frameTime(choreographer);
-    long time = step == null ? realTime : step.time;
+    long time = step != null ? step.time : Haste.on ? Clocks.now() : realTime;
     Hidden.setFrameTime(choreographer, time);
     task = Schedule.begin(loop.strand, Kind.FRAME, MessageNames.FRAME, step, null, time);
   }
 
   /** Holds the clock still for one task. As on stock Android, it never goes back. */
   void setAnimationClock(long nanos) {
-    if (Session.takesInput() || Session.isStrict()) {
+    if (Session.takesInput() || Session.isStrict() || Haste.on) {
       animationMillis = Math.max(animationMillis, nanos / 1_000_000);
       Hidden.setAnimationClock(true, animationMillis);
       locked = true;

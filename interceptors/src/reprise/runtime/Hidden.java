@@ -139,6 +139,16 @@ final class Hidden {
     call(method(Choreographer.class, "removeCallbacks", 3), choreographer, 0, callback, null);
   }
 
+  /** Choreographer.mFrameScheduled: all levels. */
+  static boolean isFrameScheduled(Choreographer choreographer) {
+    return (Boolean) get(choreographer, "mFrameScheduled");
+  }
+
+  /** Activity.mResumed: all levels. */
+  static boolean isResumed(android.app.Activity activity) {
+    return (Boolean) read(field(android.app.Activity.class, "mResumed"), activity);
+  }
+
   /** Choreographer.mLastFrameTimeNanos, which animators and views read: all levels. */
   static long frameTime(Choreographer choreographer) {
     return (Long) get(choreographer, "mLastFrameTimeNanos");

@@ -37,14 +37,15 @@ final class Inputs {
   /** False if the input has to wait. */
   static boolean deliver(Step step, long waited) {
     Struct input = (Struct) step.payload;
-    boolean patient = !Session.isStrict() && waited < PATIENCE_MS;
+    boolean patient = !Session.isStrict() && (waited < PATIENCE_MS || Haste.on);
     Delivery[] delivery = new Delivery[1];
     Loop.main.quietly(() -> delivery[0] = prepare(input, patient));
     if (delivery[0] == null) {
-      if (!patient) {
+      boolean lost = Haste.on ? Haste.despairs(waited) : !patient;
+      if (lost) {
         lose(step, input);
       }
-      return !patient;
+      return lost;
     }
     Strand strand = Loop.main.strand;
     Schedule.begin(strand, Kind.INPUT, NAME, step, input);

@@ -47,6 +47,7 @@ public final class Intents {
       return null;
     }
     if (isOwn(intent, context.getPackageManager().queryIntentActivities(intent, 0))) {
+      Haste.noteActivityStart();
       OWN.add(key(intent));
       FOREIGN.remove(request);
       return null;

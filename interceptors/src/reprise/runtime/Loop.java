@@ -126,6 +126,10 @@ final class Loop {
       if (follower != null && follower.serve()) {
         continue;
       }
+      if (this == main && Haste.takeFrame()) {
+        frames.now();
+        continue;
+      }
       frames.releaseAnimationClock();
       Message message = (Message) Hidden.call(next, queue);
       closeOpen();
@@ -268,6 +272,11 @@ final class Loop {
       }
     }
     return false;
+  }
+
+  /** Makes what is due within this many milliseconds due now. Returns the time gained. */
+  long bringForward(long millis) {
+    return new PendingQueue(queue).bringForward(millis, ticks);
   }
 
   /** From any thread: the next step of the plan is this looper's. */

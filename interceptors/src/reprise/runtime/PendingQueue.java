@@ -59,6 +59,25 @@ final class PendingQueue {
     return null;
   }
 
+  /** As {@link Loop#bringForward}. The messages keep their order. */
+  synchronized long bringForward(long millis, android.os.Handler spared) {
+    long now = android.os.SystemClock.uptimeMillis();
+    long gained = 0;
+    synchronized (queue) {
+      List<Message> messages = Hidden.messages(queue);
+      Collections.sort(messages, (a, b) -> Long.compare(a.getWhen(), b.getWhen()));
+      for (Message message : messages) {
+        long early = message.getWhen() - now;
+        boolean isNear = early > 0 && early <= millis && message.getTarget() != spared;
+        if (isNear && MessageNames.of(message) != Name.UNORDERED) {
+          gained = early;
+          Hidden.enqueue(queue, remove(message), now);
+        }
+      }
+    }
+    return gained;
+  }
+
   interface Choice {
     boolean accepts(Name name);
   }

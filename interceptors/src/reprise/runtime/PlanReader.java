@@ -89,6 +89,9 @@ final class PlanReader {
       case Tag.CONTINUE:
         plan.continues = true;
         break;
+      case Tag.HASTE:
+        Haste.begin(in.getInt());
+        break;
       case Tag.FINISH:
         plan.finished = true;
         break;
@@ -128,6 +131,11 @@ final class PlanReader {
       step.outcome = in.get();
       step.result = in.getLong();
       step.script.parks |= step.result == Waits.PARKED;
+    } else if (step.tag == Tag.CRASH) {
+      Decoder.text(in);
+      if (Hangs.isHang(Decoder.value(in))) {
+        Hangs.watch();
+      }
     }
     return step;
   }
@@ -198,7 +206,7 @@ final class PlanReader {
 
   /** Whatever ended the recording, such a run ends by letting the app settle and looking at it. */
   private void addLastCheckpoint(long time) {
-    Script script = script(Name.mix(Checkpoints.NAME.id, time));
+    Script script = script(Name.mix(Checkpoints.NAME.id, time + recorded.size()));
     Step start = new Step(Tag.START, script);
     start.kind = Kind.CHECKPOINT;
     start.name = Checkpoints.NAME.id;

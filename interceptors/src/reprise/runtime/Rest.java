@@ -26,6 +26,7 @@ final class Rest {
 
   static void noteEnd(Task task, int how) {
     long now = SystemClock.uptimeMillis();
+    Haste.noteEnd(task);
     if (task.kind == Kind.FRAME) {
       lastFrame = now;
     } else if (task.kind == Kind.INPUT || task.kind == Kind.EXTERNAL || task.kind == Kind.BOOT) {
@@ -49,7 +50,18 @@ final class Rest {
     return Strand.busyCount() == 0 && SystemClock.uptimeMillis() - lastWork >= QUIET_MS;
   }
 
+  static long sinceWork() {
+    return SystemClock.uptimeMillis() - lastWork;
+  }
+
+  static long sinceInput() {
+    return SystemClock.uptimeMillis() - lastInput;
+  }
+
   static boolean hasSettled() {
+    if (Haste.on) {
+      return Haste.hasSettled();
+    }
     long now = SystemClock.uptimeMillis();
     if (Strand.busyCount() > 0 || Touches.isDown() || now - lastInput < AFTER_INPUT_MS) {
       return false;

@@ -49,6 +49,7 @@ final class Screen {
     node.put("scrollable", scrolls(view)).put("editable", view instanceof android.widget.EditText);
     node.put("focused", view.isFocused()).put("checked", Views.isChecked(view));
     node.put("selected", view.isSelected());
+    node.put("inputType", view instanceof TextView ? ((TextView) view).getInputType() : 0);
     addVirtual(view, node);
     for (View child : Views.children(view)) {
       JSONObject shown = node(child, origin);

@@ -20,6 +20,7 @@ final class Tag {
   static final int ORPHAN = 21;
   static final int CONTINUE = 22;
   static final int PIN = 40;
+  static final int HASTE = 50;
 
   private Tag() {}
 }

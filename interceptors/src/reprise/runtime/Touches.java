@@ -130,6 +130,9 @@ final class Touches {
     }
     if (starts) {
       gestureRoot = root;
+    } else if (root == null && Haste.on) {
+      // The rest of a gesture is lost with its first touch.
+      return null;
     }
     View window = root;
     MotionEvent event = rebuild(input);
@@ -165,6 +168,9 @@ final class Touches {
     delay = SystemClock.uptimeMillis() - input.number("down").longValue();
     if (root.getWidth() == 0
         || (patient && Session.mode == Mode.GUIDED && root.isLayoutRequested())) {
+      return false;
+    }
+    if (Haste.on && (Boolean) input.get("focus") && Haste.isCovered(root)) {
       return false;
     }
     if (Session.mode != Mode.GUIDED || target == null) {

@@ -84,6 +84,9 @@ final class Watchdog {
     if (Session.isStrict()) {
       return STRICT_IDLE_MS;
     }
+    if (Haste.on && Control.isDeviceReady()) {
+      return Haste.idleLimit();
+    }
     return head.kind == Kind.FRAMEWORK_MESSAGE ? GUIDED_SYSTEM_MS : GUIDED_IDLE_MS;
   }
 
