@@ -11,12 +11,11 @@ mod support;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use clap::Parser;
 use reprise::trace::{Ending, Life, Part, Record, TaskKind, Trace};
 use serde_json::Value;
-use support::{finish, reprise, tool};
+use support::{find_apks, finish, object, reprise, tool};
 
 #[derive(Parser)]
 struct Arguments {
@@ -57,23 +56,6 @@ struct Row {
     notes: BTreeSet<String>,
     /// Entries of the schedule, the bytes that they take, and the bytes of the whole files.
     sizes: [u64; 3],
-}
-
-fn find_apks(path: &Path, found: &mut Vec<PathBuf>) {
-    if path.is_dir() {
-        fs::read_dir(path)
-            .unwrap()
-            .for_each(|entry| find_apks(&entry.unwrap().path(), found));
-    } else if path.extension().is_some_and(|extension| extension == "apk") {
-        found.push(path.to_owned());
-    }
-}
-
-/// The command's object; one that could not run has only `error` and `help`.
-fn object(command: &mut Command) -> Value {
-    let output = finish(command.arg("--json"));
-    let broken = |_| serde_json::json!({"error": format!("reprise ended with {}", output.status)});
-    serde_json::from_slice(&output.stdout).unwrap_or_else(broken)
 }
 
 /// Whether the instrumented app has a hard failure that the original lacks.

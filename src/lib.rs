@@ -34,5 +34,8 @@ pub mod drive;
 // The minimiser.
 pub mod minimize;
 
+// The fuzzer.
+pub mod fuzz;
+
 // Reports.
 pub mod report;

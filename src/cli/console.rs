@@ -73,6 +73,11 @@ impl Console {
         }
     }
 
+    /// The text without the secrets that this command has met.
+    pub fn mask(self, text: &str) -> String {
+        mask(text.to_owned())
+    }
+
     pub fn is_json(self) -> bool {
         self.is_json
     }

@@ -49,7 +49,7 @@ pub struct Arguments {
     choice: Choice,
     /// Let the app use the network
     #[arg(long)]
-    network: bool,
+    pub network: bool,
     /// Keep a replay from the simulator's other apps, keys and accounts, as on a phone
     #[arg(long)]
     contained: bool,

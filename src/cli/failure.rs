@@ -86,6 +86,7 @@ failures! {
     instrument::Error: |_| None,
     device::Error: device::Error::help,
     session::Error: session::Error::help,
+    reprise::fuzz::Error: reprise::fuzz::Error::help,
     reprise::minimize::Error: reprise::minimize::Error::help,
     trace::TraceError: |error| Some(error.help().into()),
     drive::FlowError: |error| Some(error.help.clone()),

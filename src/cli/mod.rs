@@ -5,6 +5,7 @@ mod demo;
 mod device;
 mod doctor;
 mod failure;
+mod fuzz;
 mod instrument;
 mod interrupt;
 mod minimize;
@@ -13,6 +14,7 @@ mod replay;
 mod share;
 mod show;
 mod span;
+mod status;
 
 use std::process::ExitCode;
 
@@ -45,6 +47,7 @@ enum Command {
     Instrument(instrument::Arguments),
     Record(record::Arguments),
     Replay(replay::Arguments),
+    Fuzz(fuzz::Arguments),
     Minimize(minimize::Arguments),
     Show(show::Arguments),
     Share(share::Arguments),
@@ -83,6 +86,7 @@ pub fn main() -> ExitCode {
         Command::Record(arguments) => record::run(arguments, console),
         Command::Replay(arguments) => replay::run(arguments, console),
         Command::Share(arguments) => share::run(arguments, console),
+        Command::Fuzz(arguments) => fuzz::run(arguments, console),
         Command::Minimize(arguments) => minimize::run(arguments, console),
         Command::Show(arguments) => show::run(arguments, console),
         Command::Doctor(arguments) => doctor::run(arguments, console),

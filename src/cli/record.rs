@@ -1,6 +1,6 @@
 //! `reprise record`: drives an app with a flow or a monkey, and writes the trace.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use reprise::device::Profile;
 use reprise::drive::{Flow, Monkey};
@@ -45,9 +45,20 @@ pub struct Arguments {
     device: device::Arguments,
 }
 
-fn variable(text: &str) -> Result<(String, String), &'static str> {
+pub fn variable(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.into(), value.into()))
+}
+
+/// Reads a flow for the app with this package name.
+pub fn read_flow(path: &Path, env: &[(String, String)], package: &str) -> Result<Flow, Failure> {
+    // Maestro passes these variables of the shell to every flow.
+    let inherited = std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+        .filter(|(name, _)| name.starts_with("MAESTRO_"));
+    let flow = Flow::read(path, inherited.chain(env.iter().cloned()).collect())?;
+    flow.check_app(package)?;
+    Ok(flow)
 }
 
 pub fn run(arguments: Arguments, console: Console) -> Done {
@@ -65,13 +76,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
     let (app, specs) = input.open()?;
     let mut drivers: Vec<Box<dyn Driver>> = Vec::new();
     if let Some(path) = &flow {
-        // Maestro passes these variables of the shell to every flow.
-        let inherited = std::env::vars_os()
-            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
-            .filter(|(name, _)| name.starts_with("MAESTRO_"));
-        let flow = Flow::read(path, inherited.chain(env).collect())?;
-        flow.check_app(&app.manifest().package)?;
-        drivers.push(Box::new(flow));
+        drivers.push(Box::new(read_flow(path, &env, &app.manifest().package)?));
     }
     let seed = seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
     if monkey.is_some() || flow.is_none() {

@@ -14,6 +14,9 @@ pub type Point = (f32, f32);
 /// How often a moving finger is reported.
 const REPORT_EVERY: Duration = Duration::from_millis(10);
 
+/// Android takes a finger that has not been reported for 40 ms to have stopped.
+const STOPPED: Duration = Duration::from_millis(45);
+
 /// Puts a finger down, and lifts it after `held`.
 pub fn press(app: &mut Live, (x, y): Point, held: Duration) -> Result<(), Halt> {
     app.input(|device| {
@@ -29,6 +32,18 @@ pub fn drag(app: &mut Live, strokes: &[(Point, Point)], duration: Duration) -> R
     app.input(|device| {
         reports(strokes, duration).try_for_each(|(due, touch)| {
             sleep(due.saturating_sub(started.elapsed()));
+            device.touch(&touch)
+        })
+    })
+}
+
+/// Moves one finger and lets it stop before it lifts, so that a list follows it and is not flung.
+pub fn pull(app: &mut Live, from: Point, to: Point) -> Result<(), Halt> {
+    app.input(|device| {
+        reports(&[(from, to)], 3 * REPORT_EVERY).try_for_each(|(_, touch)| {
+            if touch.action == TouchAction::Up {
+                sleep(STOPPED);
+            }
             device.touch(&touch)
         })
     })

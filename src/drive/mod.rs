@@ -6,5 +6,6 @@ pub mod gesture;
 mod monkey;
 mod permissions;
 
-pub use flow::{Flow, FlowError};
+pub use flow::{Flow, FlowError, read_text};
 pub use monkey::Monkey;
+pub use permissions::is_revocable;

@@ -61,6 +61,11 @@ const GROUPS: [(&str, &[&str]); 14] = [
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Permissions(pub Vec<(String, bool)>);
 
+/// Whether a permission, given by its full name, is one that a person grants and revokes.
+pub fn is_revocable(permission: &str) -> bool {
+    Permissions::all().decision(permission).is_some()
+}
+
 impl Permissions {
     pub fn all() -> Self {
         Self(vec![("all".into(), true)])

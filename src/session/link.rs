@@ -32,6 +32,7 @@ pub(super) struct Reply {
     pub error: Option<String>,
     pub windows: Vec<super::Window>,
     pub settled: bool,
+    pub closed: bool,
     pub inputs: usize,
     pub blocks: Vec<u32>,
     pub external: Option<String>,

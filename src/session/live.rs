@@ -170,6 +170,10 @@ impl<'a> Live<'a> {
     pub fn glance(&mut self, pace: super::Pace) -> Result<Option<super::Glance>, Halt> {
         let patience = PATIENCE + Duration::from_millis(pace.limit_ms);
         let reply = self.ask(&Request::Glance(pace), patience)?;
+        // After a crash on another thread, or a fault of the runtime, nothing more is recorded.
+        if reply.as_ref().is_some_and(|reply| reply.closed) {
+            return self.end(Ending::Finished).map(|()| None);
+        }
         Ok(reply.map(|reply| super::Glance {
             screen: Screen {
                 windows: reply.windows,

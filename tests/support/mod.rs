@@ -3,6 +3,7 @@
 #![allow(dead_code, unused_imports, reason = "each test binary uses a part")]
 
 mod load;
+mod measuring;
 pub mod media;
 mod recording;
 pub mod server;
@@ -10,5 +11,6 @@ pub mod streams;
 mod tools;
 
 pub use load::*;
+pub use measuring::*;
 pub use recording::*;
 pub use tools::*;

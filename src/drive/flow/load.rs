@@ -81,7 +81,8 @@ pub(super) fn read_bytes(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn read_text(path: &Path) -> std::io::Result<String> {
+/// Reads a text file that a person wrote, of at most 4 MiB.
+pub fn read_text(path: &Path) -> std::io::Result<String> {
     let bytes = read_bytes(path, MAX_FLOW)?;
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),

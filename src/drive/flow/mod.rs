@@ -13,6 +13,7 @@ mod yaml;
 mod tests;
 
 pub use error::FlowError;
+pub use load::read_text;
 
 /// A checked flow, with its subflows and the files that it pushes. It is a driver.
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@
 //! recording faithfully. What they see goes to a file of their own, beside the log.
 
 pub mod accesses;
+pub mod blocks;
 mod calls;
 mod method;
 
@@ -20,17 +21,25 @@ pub(super) use method::Probed;
 pub struct Probes {
     /// Fields, arrays and collections, and what orders their use.
     pub accesses: bool,
+    /// Basic blocks, for coverage.
+    pub blocks: bool,
 }
 
 impl Probes {
     /// Every kind that applies to a whole app.
     pub fn all() -> Self {
-        Self { accesses: true }
+        Self {
+            accesses: true,
+            blocks: true,
+        }
     }
 
     /// The names of the files that these probes write, in the runtime's folder.
     pub fn outputs(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let kinds = [(self.accesses, accesses::OUTPUT)];
+        let kinds = [
+            (self.accesses, accesses::OUTPUT),
+            (self.blocks, blocks::OUTPUT),
+        ];
         kinds.into_iter().filter(|it| it.0).map(|it| it.1)
     }
 }
@@ -40,6 +49,8 @@ impl Probes {
 pub struct Tables {
     /// For [`Probes::accesses`].
     pub accesses: accesses::Table,
+    /// For [`Probes::blocks`].
+    pub blocks: blocks::Table,
 }
 
 /// One kind of probe. It sees every method of the app in turn, so it can number them densely.
@@ -61,6 +72,9 @@ impl Probers {
         let mut probers: Vec<Box<dyn Prober>> = Vec::new();
         if probes.accesses {
             probers.push(Box::new(accesses::Accesses::new(app, mapping)));
+        }
+        if probes.blocks {
+            probers.push(Box::<blocks::Blocks>::default());
         }
         Self(probers)
     }

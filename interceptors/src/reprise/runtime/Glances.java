@@ -33,6 +33,9 @@ final class Glances {
       JSONObject reply =
           Control.onMain(
               () -> {
+                if (!Session.running) {
+                  return new JSONObject().put("closed", true);
+                }
                 if (first) {
                   Haste.expect(quiet, horizon, holding);
                 }
@@ -51,6 +54,6 @@ final class Glances {
   private static JSONObject describe(boolean settled) throws JSONException {
     Haste.relax();
     JSONObject reply = Screen.describe().put("settled", settled);
-    return reply.put("inputs", Haste.inputs());
+    return reply.put("inputs", Haste.inputs()).put("blocks", Blocks.takeNew());
   }
 }
