@@ -9,14 +9,28 @@ const MOST_VALUES: usize = 16;
 /// Each row is a time in milliseconds and then the values. The first may be a heading.
 pub(super) fn from_csv(text: &str) -> Result<Vec<(Duration, Vec<f32>)>, String> {
     let mut rows: Vec<(f64, Vec<f32>)> = Vec::new();
-    for (line, number) in text.lines().zip(1..) {
-        let cell = |cell: &str| cell.trim().parse().ok().filter(|n: &f64| n.abs() < 1e38);
-        match line
-            .split(',')
-            .map(cell)
-            .collect::<Option<Vec<_>>>()
-            .as_deref()
-        {
+    let first = text.trim_start().lines().next().unwrap_or_default();
+    let separator = [b'\t', b';']
+        .into_iter()
+        .find(|it| first.as_bytes().contains(it));
+    let table = csv::ReaderBuilder::new()
+        .delimiter(separator.unwrap_or(b','))
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All)
+        .from_reader(text.as_bytes());
+    let mut may_be_heading = true;
+    for row in table.into_records() {
+        let row = row.map_err(|error| error.to_string())?;
+        let number = row.position().map_or(0, csv::Position::line);
+        let filled = row.len() - row.iter().rev().take_while(|it| it.is_empty()).count();
+        if filled == 0 {
+            continue;
+        }
+        let is_first = std::mem::take(&mut may_be_heading);
+        let cell = |cell: &str| cell.parse().ok().filter(|n: &f64| n.abs() < 1e38);
+        let cells: Option<Vec<_>> = row.iter().take(filled).map(cell).collect();
+        match cells.as_deref() {
             Some([time, ..]) if rows.last().is_some_and(|(last, _)| time < last) => {
                 return Err(format!(
                     "line {number}: its time is before the previous one"
@@ -25,7 +39,7 @@ pub(super) fn from_csv(text: &str) -> Result<Vec<(Duration, Vec<f32>)>, String> 
             Some([time, values @ ..]) if (1..=MOST_VALUES).contains(&values.len()) => {
                 rows.push((*time, values.iter().map(|&value| value as f32).collect()));
             }
-            None if number == 1 || line.trim().is_empty() => {}
+            None if is_first && cell(&row[0]).is_none() => {}
             _ => {
                 let wanted = format!("milliseconds, and then from 1 to {MOST_VALUES} numbers");
                 return Err(format!("line {number}: expected {wanted}"));

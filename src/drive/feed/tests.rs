@@ -64,6 +64,17 @@ fn readings_count_from_their_first_row() {
         rows,
         [(Duration::ZERO, vec![1.0, 2.0]), (later, vec![3.0, 4.5])]
     );
+    for saved in [
+        "\nms;x;y;\r1000;1;2;\r;;;\r1250;3;4.5;",
+        "\"1000\"\t\"1\"\t\"2\"\r\n1250\t3\t4.5\r\n",
+    ] {
+        assert_eq!(readings::from_csv(saved).unwrap(), rows);
+    }
+    assert!(
+        readings::from_csv("0,x\n5,1")
+            .unwrap_err()
+            .starts_with("line 1")
+    );
     for bad in ["0,1\n5,x", "5,1\n4,1", "0,1\n5", "0,1\n5,NaN"] {
         assert!(readings::from_csv(bad).unwrap_err().starts_with("line 2"));
     }
