@@ -39,3 +39,6 @@ pub mod fuzz;
 
 // Reports.
 pub mod report;
+
+// The window on the simulator.
+pub mod window;

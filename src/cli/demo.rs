@@ -2,7 +2,7 @@
 //!
 //! Nothing here is staged. The race is really left to chance, so the demo records until it strikes.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use reprise::apk::App;
 use reprise::device::{Profile, simulator};
@@ -14,6 +14,7 @@ use serde_json::json;
 
 use super::console::quoted;
 use super::device::Bench;
+use super::failure::place;
 use super::replay::Judged;
 use super::{Console, Done, Failure, Status, device, show};
 
@@ -166,16 +167,4 @@ fn record_crash(
         format!("the demo's race did not strike in {ATTEMPTS} runs"),
         help,
     ))
-}
-
-/// Writes a file whole, so that a second demo running at once never reads half of it.
-fn place(path: &Path, content: &[u8]) -> Result<(), Failure> {
-    let write = || {
-        let folder = Path::new(".").join(path).with_file_name("");
-        std::fs::create_dir_all(&folder)?;
-        let draft = tempfile::NamedTempFile::new_in(folder)?;
-        std::fs::write(&draft, content)?;
-        draft.persist(path).map(drop).map_err(std::io::Error::from)
-    };
-    write().map_err(|cause| Failure::unwritable(path, cause))
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use reprise::{apk, device, drive, instrument, session, spec, trace};
+use reprise::{apk, device, drive, instrument, report, session, spec, trace, window};
 
 pub struct Failure {
     pub cause: String,
@@ -69,6 +69,18 @@ pub fn check_writable(output: &Path) -> Result<(), Failure> {
         .map_err(|cause| Failure::unwritable(output, cause))
 }
 
+/// Writes a file whole, so that nobody ever reads half of it. Only its owner can.
+pub fn place(path: &Path, content: &[u8]) -> Result<(), Failure> {
+    let write = || {
+        let folder = Path::new(".").join(path).with_file_name("");
+        std::fs::create_dir_all(&folder)?;
+        let draft = tempfile::NamedTempFile::new_in(folder)?;
+        std::fs::write(&draft, content)?;
+        draft.persist(path).map(drop).map_err(std::io::Error::from)
+    };
+    write().map_err(|cause| Failure::unwritable(path, cause))
+}
+
 macro_rules! failures {
     ($($source:ty: $help:expr,)+) => {$(
         impl From<$source> for Failure {
@@ -89,5 +101,7 @@ failures! {
     reprise::fuzz::Error: reprise::fuzz::Error::help,
     reprise::minimize::Error: reprise::minimize::Error::help,
     trace::TraceError: |error| Some(error.help().into()),
+    report::Unexportable: |_| Some("`reprise show --tasks` lists what it holds".into()),
+    window::NoWindow: |_| Some("run it on a desktop; `record` also takes --flow or --monkey".into()),
     drive::FlowError: |error| Some(error.help.clone()),
 }

@@ -3,18 +3,25 @@
 mod console;
 mod demo;
 mod device;
+mod diff;
 mod doctor;
+mod edit;
+mod events;
+mod export;
 mod failure;
 mod fuzz;
 mod instrument;
 mod interrupt;
 mod minimize;
+mod onlooker;
 mod record;
 mod replay;
 mod share;
 mod show;
 mod span;
 mod status;
+mod suite;
+mod target;
 
 use std::process::ExitCode;
 
@@ -50,6 +57,9 @@ enum Command {
     Fuzz(fuzz::Arguments),
     Minimize(minimize::Arguments),
     Show(show::Arguments),
+    Diff(diff::Arguments),
+    Edit(edit::Arguments),
+    Export(export::Arguments),
     Share(share::Arguments),
     Doctor(doctor::Arguments),
 }
@@ -89,6 +99,9 @@ pub fn main() -> ExitCode {
         Command::Fuzz(arguments) => fuzz::run(arguments, console),
         Command::Minimize(arguments) => minimize::run(arguments, console),
         Command::Show(arguments) => show::run(arguments, console),
+        Command::Diff(arguments) => diff::run(arguments, console),
+        Command::Edit(arguments) => edit::run(arguments, console),
+        Command::Export(arguments) => export::run(arguments, console),
         Command::Doctor(arguments) => doctor::run(arguments, console),
     };
     let (status, result) = done.unwrap_or_else(|failure| {

@@ -6,6 +6,7 @@ use reprise::device::Profile;
 use reprise::drive::{Flow, Monkey};
 use reprise::session::{Build, Cache, Driver, Journal, Run};
 use reprise::trace::{Ending, Life};
+use reprise::window;
 use serde_json::json;
 
 use super::console::count;
@@ -14,8 +15,8 @@ use super::{Console, Done, Failure, Status, device, instrument};
 
 /// Run an app, and record everything needed to repeat the run
 ///
-/// With both a flow and a monkey, the monkey continues where the flow ends. With neither, only the
-/// app's launch is recorded. A crash ends the recording, and counts as success.
+/// With both a flow and a monkey, the monkey continues where the flow ends. With neither, you
+/// use the app yourself, on the simulator in a window. A crash ends the recording, and counts as success.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     reprise record app.apk -o login.trace --flow login.yaml\n  \
@@ -108,14 +109,23 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
     ));
     let mut journal = Journal::new(&cache, &output)?;
     journal.limit_mb = max_size;
-    let finished = bench.run(
-        &build,
-        Run {
-            plan: None,
-            drivers: &mut drivers,
-            journal: Some(&journal),
-        },
-    );
+    let is_by_mouse = flow.is_none() && monkey.is_none() && !bench.device().has_screen();
+    let mut record = |drivers: &mut [Box<dyn Driver>], journal: &mut Journal| {
+        let run = Run {
+            drivers,
+            journal: Some(journal),
+            ..Run::default()
+        };
+        bench.run(&build, run)
+    };
+    let finished = match is_by_mouse {
+        true => window::open(&build.app.package, |port| {
+            // A monkey with nothing to do grants the permissions, and launches the app.
+            let launch = Box::new(Monkey::new(0, seed));
+            record(&mut [launch, Box::new(window::Hand(port))], &mut journal)
+        })?,
+        false => record(&mut drivers, &mut journal),
+    };
     let finished = match finished {
         Ok(finished) => finished,
         Err(failure) => {

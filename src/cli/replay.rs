@@ -1,16 +1,16 @@
 //! `reprise replay`: runs a trace again, and says how well it went.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use reprise::apk::App;
-use reprise::session::{Build, Cache, Expectation, Finished, Run, Verdict, device_for, mode_for};
-use reprise::trace::{Mode, Plan};
+use reprise::session::{Build, Cache, Expectation, Finished, Run, Verdict, mode_for};
+use reprise::trace::{Mode, Plan, Trace};
 use serde_json::{Value, json};
 
 use super::device::Bench;
 use super::failure::{check_distinct, check_writable};
-use super::{Console, Done, Failure, Status, device, show};
+use super::target::Target;
+use super::{Console, Done, Failure, Status, device, onlooker, show, suite};
 
 /// Run a trace again, and compare
 ///
@@ -19,19 +19,18 @@ use super::{Console, Done, Failure, Status, device, show};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     reprise replay crash.trace --times 10\n  \
-    reprise replay crash.trace --apk fixed.apk --expect no-crash")]
+    reprise replay crash.trace --apk fixed.apk --expect no-crash\n  \
+    reprise replay crash.trace --debug --break-at crash\n  \
+    reprise replay traces/ --apk new.apk --expect no-crash --junit out.xml")]
 pub struct Arguments {
-    /// The trace to follow
-    trace: PathBuf,
-    /// Replay on this build, rather than the recorded one; repeat it for splits
-    #[arg(long, value_name = "APP")]
-    apk: Vec<PathBuf>,
-    /// R8's mapping.txt for that build
-    #[arg(long, value_name = "FILE")]
-    mapping: Option<PathBuf>,
+    /// The trace to follow. Several, or a folder of them, are a suite
+    #[arg(required = true, value_name = "TRACE")]
+    pub traces: Vec<PathBuf>,
+    #[command(flatten)]
+    pub target: Target,
     /// How many times to replay
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
-    times: u32,
+    pub times: u32,
     /// Fail unless every run shows this
     #[arg(long, value_enum)]
     expect: Option<Expect>,
@@ -47,8 +46,16 @@ pub struct Arguments {
     /// Keep the replay's own trace: of the first run that falls short, or else of the last
     #[arg(short, long, value_name = "TRACE")]
     output: Option<PathBuf>,
+    /// Write a JUnit report, with a case for each trace
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Replace each trace that was followed with its run on this build
+    #[arg(long, conflicts_with_all = ["only", "live", "output"])]
+    pub update: bool,
     #[command(flatten)]
-    device: device::Arguments,
+    onlooker: onlooker::Arguments,
+    #[command(flatten)]
+    pub device: device::Arguments,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -66,45 +73,64 @@ enum Only {
     InputsAndValues,
 }
 
+impl Arguments {
+    /// Reads a trace, without the channels that are to be live.
+    pub fn read(&self, cache: &Cache, path: &Path, console: Console) -> Result<Trace, Failure> {
+        let mut trace = show::read(cache, path, console)?;
+        trace.leave_live(&self.live);
+        Ok(trace)
+    }
+
+    pub fn plan<'a>(&self, trace: &'a Trace, build: &Build, bench: &Bench) -> Plan<'a> {
+        let mode = match self.only {
+            Some(Only::Inputs) => Mode::OnlyInputs,
+            Some(Only::InputsAndValues) => Mode::OnlyInputsAndValues,
+            None if !self.live.is_empty() => Mode::Guided,
+            None => mode_for(trace, build, bench.profile()),
+        };
+        Plan {
+            trace,
+            mode,
+            realtime: self.realtime || self.onlooker.watch,
+        }
+    }
+
+    pub fn expectation(&self) -> Option<Expectation> {
+        self.expect.map(|expect| match expect {
+            Expect::Crash => Expectation::Crash,
+            Expect::NoCrash => Expectation::NoCrash,
+        })
+    }
+}
+
 pub fn run(arguments: Arguments, console: Console) -> Done {
+    match &arguments.traces[..] {
+        [path] if !path.is_dir() && arguments.junit.is_none() && !arguments.update => {
+            one(path, &arguments, console)
+        }
+        _ if arguments.output.is_some() || arguments.onlooker.is_used() => Err(Failure::new(
+            "-o and the options for debugging are for one trace",
+            "name one trace, or leave them out",
+        )),
+        _ => suite::run(&arguments, console),
+    }
+}
+
+fn one(path: &PathBuf, arguments: &Arguments, console: Console) -> Done {
     let cache = Cache::for_user()?;
-    let mut trace = show::read(&cache, &arguments.trace, console)?;
-    trace.leave_live(&arguments.live);
-    let app = (!arguments.apk.is_empty())
-        .then(|| App::open(&arguments.apk))
-        .transpose()?;
-    let app = Build::app_for(&cache, &trace, app)?;
+    let mut trace = arguments.read(&cache, path, console)?;
+    let mut onlooker = arguments.onlooker.apply(&mut trace, console)?;
     if let Some(output) = &arguments.output {
-        check_distinct(
-            output,
-            arguments
-                .apk
-                .iter()
-                .chain([&arguments.trace])
-                .chain(&arguments.mapping),
-        )?;
+        check_distinct(output, arguments.target.paths().chain([path]))?;
         check_writable(output)?;
     }
-    let mut bench =
-        arguments
-            .device
-            .start(&cache, device_for(&trace).unwrap_or_default(), console)?;
-    let build = Build::for_trace(&cache, &trace, &app, arguments.mapping.as_deref())?;
-    let mode = match arguments.only {
-        Some(Only::Inputs) => Mode::OnlyInputs,
-        Some(Only::InputsAndValues) => Mode::OnlyInputsAndValues,
-        None if !arguments.live.is_empty() => Mode::Guided,
-        None => mode_for(&trace, &build, bench.profile()),
-    };
-    let plan = Plan {
-        trace: &trace,
-        mode,
-        realtime: arguments.realtime,
-    };
-    let expectation = arguments.expect.map(|expect| match expect {
-        Expect::Crash => Expectation::Crash,
-        Expect::NoCrash => Expectation::NoCrash,
-    });
+    let (mut bench, build) =
+        (arguments.target).ready(&cache, &trace, &arguments.device, console)?;
+    let mut plan = arguments.plan(&trace, &build, &bench);
+    if onlooker.takes_over {
+        plan.mode = Mode::Guided;
+    }
+    let (mode, expectation) = (plan.mode, arguments.expectation());
 
     console.progress(format_args!(
         "Replaying {} on API {} ({mode})",
@@ -113,7 +139,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
     ));
     let (mut runs, mut good) = (Vec::new(), 0);
     for number in 1..=arguments.times {
-        let run = Judged::run(&mut bench, &build, plan, expectation)?;
+        let run = Judged::of(plan, onlooker.run(&mut bench, &build, plan)?, expectation);
         console.say(format_args!("Run {number}: {}", run.describe()));
         run.unmet
             .iter()
@@ -145,7 +171,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
 pub struct Judged {
     pub finished: Finished,
     pub verdict: Verdict,
-    unmet: Option<String>,
+    pub unmet: Option<String>,
 }
 
 impl Judged {
@@ -162,14 +188,18 @@ impl Judged {
                 ..Run::default()
             },
         )?;
+        Ok(Self::of(plan, finished, expectation))
+    }
+
+    fn of(plan: Plan, finished: Finished, expectation: Option<Expectation>) -> Self {
         let verdict = Verdict::of(plan.trace, &finished.trace, plan.mode);
         let unmet =
             expectation.and_then(|expected| expected.unmet(plan.trace, &finished.trace, &verdict));
-        Ok(Self {
+        Self {
             finished,
             verdict,
             unmet,
-        })
+        }
     }
 
     pub fn is_good(&self) -> bool {

@@ -25,6 +25,8 @@ pub enum Error {
     Unconfinable(String),
     #[error("cannot install {}: {cause}", apk.display())]
     BadApp { apk: PathBuf, cause: String },
+    #[error("cannot open port {port} for a debugger: {source}")]
+    DebugPort { port: u16, source: io::Error },
     #[error("no app is installed")]
     NoApp,
     #[error("{path:?} is not a path inside {within}")]
@@ -54,6 +56,7 @@ impl Error {
             Self::Unconfinable(_) => {
                 "pass --unconfined if you trust the app with your files and network".into()
             }
+            Self::DebugPort { .. } => "choose another with --port".into(),
             Self::BadApp { .. } => "check that the APK installs on a phone".into(),
             _ => return None,
         })

@@ -196,6 +196,20 @@ pub trait Device: Send {
     /// Ends the process, if any, but keeps its activities and their saved state, as `am kill` does.
     fn kill(&mut self) -> Result<()>;
 
+    /// Whether a person can see and touch it without a window of ours.
+    fn has_screen(&self) -> bool {
+        true
+    }
+
+    /// From now on the app takes a JDWP debugger on this port of 127.0.0.1, and no wait for the app
+    /// expires. If it `waits`, it runs none of its code until one has attached.
+    fn debug(&mut self, _port: u16, _waits: bool) -> Result<()> {
+        Err(Error::Refused {
+            request: "debug".into(),
+            cause: "it takes no debugger".into(),
+        })
+    }
+
     /// The most recent log lines since the app was installed.
     fn logcat(&mut self) -> Result<String>;
 }

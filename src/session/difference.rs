@@ -77,7 +77,7 @@ impl Difference {
     }
 
     /// The first line in which two checkpoints differ.
-    pub(super) fn between(recorded: &Checkpoint, replayed: &Checkpoint) -> Option<Self> {
+    pub(crate) fn between(recorded: &Checkpoint, replayed: &Checkpoint) -> Option<Self> {
         let part = *Part::ALL
             .iter()
             .find(|&&part| recorded.part(part) != replayed.part(part))?;
@@ -124,10 +124,24 @@ pub(super) fn excerpts(a: &str, b: &str) -> (String, String) {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, ["the recording", "the replay"])
+    }
+}
+
+impl Difference {
+    /// The difference in words, with these names for the two runs.
+    pub fn naming(&self, names: [&str; 2]) -> String {
+        let mut words = String::new();
+        // Writing to a string cannot fail.
+        let _ = self.write(&mut words, names);
+        words
+    }
+
+    fn write(&self, f: &mut impl fmt::Write, [ours, theirs]: [&str; 2]) -> fmt::Result {
         let both = |recorded: &Option<String>, replayed: &Option<String>| {
             let [recorded, replayed] =
                 [recorded, replayed].map(|side| side.as_deref().unwrap_or("nothing"));
-            format!("the recording has {recorded}, and the replay has {replayed}")
+            format!("{ours} has {recorded}, and {theirs} has {replayed}")
         };
         match self {
             Self::Schedule { recorded, replayed } => {
@@ -136,7 +150,7 @@ impl fmt::Display for Difference {
             Self::Payload { recorded, replayed } => {
                 write!(
                     f,
-                    "it was given {recorded} in the recording, and {replayed} in the replay"
+                    "it was given {recorded} in {ours}, and {replayed} in {theirs}"
                 )
             }
             Self::Value {
@@ -171,15 +185,15 @@ impl fmt::Display for Difference {
             }
             Self::Deviation { kind, detail } => write!(f, "{kind}: {detail}"),
             Self::Undelivered { outcome } => {
-                write!(f, "this input was not delivered, and the replay {outcome}")
+                write!(f, "this input was not delivered, and {theirs} {outcome}")
             }
             Self::Outcome { recorded, replayed } => {
-                write!(f, "the recording {recorded}, and the replay {replayed}")
+                write!(f, "{ours} {recorded}, and {theirs} {replayed}")
             }
             Self::Lives { recorded, replayed } => {
                 write!(
                     f,
-                    "the app started {recorded} times in the recording, and {replayed} in the replay"
+                    "the app started {recorded} times in {ours}, and {replayed} in {theirs}"
                 )
             }
         }

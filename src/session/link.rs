@@ -16,13 +16,22 @@ const STUCK: &str = "the app's main thread does not respond";
 #[derive(Debug, Serialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
 pub(super) enum Request<'a> {
-    Hello { token: &'a str },
+    Hello {
+        token: &'a str,
+    },
     Screen,
-    Settle { ms: u64 },
+    Settle {
+        ms: u64,
+    },
     Glance(super::Pace),
-    External { action: &'a str },
+    External {
+        action: &'a str,
+    },
     Finish,
-    Follow,
+    /// Is answered after `ms` at the latest, unless that is zero.
+    Follow {
+        ms: u64,
+    },
 }
 
 /// Every reply's fields; each request gets only its own.
@@ -36,6 +45,8 @@ pub(super) struct Reply {
     pub inputs: usize,
     pub blocks: Vec<u32>,
     pub external: Option<String>,
+    pub stopped: Option<i64>,
+    pub waiting: bool,
 }
 
 /// Why no reply came.

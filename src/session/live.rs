@@ -3,10 +3,11 @@
 //! The process may die during any request. A crash, a hang or a limit of the simulator ends the
 //! run; after any other death the screen is empty until a driver launches the app again.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::link::{Link, Reply, Request, Silence};
-use super::{Bounds, Build, Error, Journal, Probed, Screen};
+use super::observer::{STOPS, instructions};
+use super::{Bounds, Build, Error, Journal, Observer, Probed, Screen};
 use crate::device::{self, Broadcast, Device, Exit, Extra, Key, Rotation};
 use crate::trace::{
     Action, DeviationKind, Digest, Ending, Life, Mode, Outcome, Plan, Reach, Record, TaskId, Terms,
@@ -21,6 +22,9 @@ const LAUNCHER: &str = "reprise.runtime.Launcher";
 const PATIENCE: Duration = Duration::from_secs(60);
 /// How long the process may outlive its socket.
 const LAST_BREATH: Duration = Duration::from_secs(10);
+
+/// How long anything may take under a debugger.
+const DEBUGGING: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Why a driver stops before its end.
 #[derive(Debug)]
@@ -44,6 +48,7 @@ pub struct Live<'a> {
     device: &'a mut dyn Device,
     build: &'a Build,
     journal: Option<&'a Journal>,
+    pub(super) observer: Option<&'a mut (dyn Observer + 'static)>,
     trace: Trace,
     /// For each life that has ended.
     pub(super) probed: Vec<Probed>,
@@ -69,6 +74,7 @@ impl<'a> Live<'a> {
             device,
             build,
             journal,
+            observer: None,
             trace,
             probed: Vec::new(),
             before: Vec::new(),
@@ -104,6 +110,11 @@ impl<'a> Live<'a> {
             [0.0, 0.0, width, height]
         }
         .into()
+    }
+
+    /// Whether the screen is turned on its side.
+    pub fn is_sideways(&self) -> bool {
+        self.is_sideways
     }
 
     /// Whether the process is alive, as far as the last request could tell.
@@ -258,19 +269,43 @@ impl<'a> Live<'a> {
                 .iter()
                 .try_for_each(|action| self.act(action.clone()))?;
             self.begin(plan, continues)?;
-            while let Some(Reply {
-                external: Some(action),
-                ..
-            }) = self.ask(&Request::Follow, patience)?
-            {
-                self.perform(&Action::decode(&action)?)?;
-            }
+            self.attend(patience)?;
             // The plan of such a life runs out just before its last task ends the process.
             if self.is_running() && matches!(life.ending, Ending::Exited(_) | Ending::Limit(_)) {
                 self.await_exit(Ending::Finished)?;
             }
         }
         Ok(())
+    }
+
+    /// Does what the runtime asks for, until the plan of this life runs out.
+    fn attend(&mut self, patience: Duration) -> Result<(), Halt> {
+        let interval = self.observer.as_ref().and_then(|it| it.interval());
+        let ms = interval.map_or(0, |interval| interval.as_millis() as u64);
+        let (life, mut heard) = (self.trace.lives.len() - 1, Instant::now());
+        while let Some(reply) = self.ask(&Request::Follow { ms }, patience)? {
+            match (reply.external, reply.stopped, &mut self.observer) {
+                (Some(action), ..) => self.perform(&Action::decode(&action)?)?,
+                (_, Some(task), Some(observer)) => {
+                    observer.stopped(life, TaskId(task), self.device)?
+                }
+                (.., Some(observer)) if reply.waiting => {
+                    observer.glance(self.device)?;
+                    if heard.elapsed() > self.patience(patience) {
+                        return self.end(Ending::Hung);
+                    }
+                    continue;
+                }
+                _ => break,
+            }
+            heard = Instant::now();
+        }
+        Ok(())
+    }
+
+    fn patience(&self, usual: Duration) -> Duration {
+        let is_debugged = self.observer.as_ref().is_some_and(|it| it.is_debugging());
+        if is_debugged { DEBUGGING } else { usual }
     }
 
     /// Ends a life that has followed its plan to the end.
@@ -343,6 +378,10 @@ impl<'a> Live<'a> {
         self.device
             .fill_file(PLAN, &|out| plan.write(index, &terms, has_site, out))?;
         let Terms { socket, token, .. } = terms;
+        let stops = self.observer.as_deref().map(|it| instructions(it, index));
+        if let Some(stops) = stops.filter(|stops| !stops.is_empty()) {
+            self.device.write_file(STOPS, stops.as_bytes())?;
+        }
         // If the runtime never starts, the previous life's log must not pass for this one's.
         self.device.write_file(LOG, &[])?;
         for name in self.build.probes.outputs() {
@@ -353,7 +392,7 @@ impl<'a> Live<'a> {
             ..Life::default()
         });
         self.device.launch(Some(LAUNCHER))?;
-        let Some(stream) = self.device.connect(&socket, PATIENCE)? else {
+        let Some(stream) = self.device.connect(&socket, self.patience(PATIENCE))? else {
             return self.await_exit(Ending::Hung);
         };
         self.link = Some(Link::new(stream));
@@ -367,6 +406,7 @@ impl<'a> Live<'a> {
 
     /// Gives `None` if the process is not running, or ends without a crash before it replies.
     fn ask(&mut self, request: &Request, patience: Duration) -> Result<Option<Reply>, Halt> {
+        let patience = self.patience(patience);
         match self
             .link
             .as_mut()

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use super::{Build, Error, Halt, Journal, Live};
+use super::{Build, Error, Halt, Journal, Live, Observer};
 use crate::device::{self, Device};
 use crate::trace::{Action, Mode, Plan, Trace};
 
@@ -22,6 +22,8 @@ pub struct Run<'a> {
     pub drivers: &'a mut [Box<dyn Driver>],
     /// Where to keep the trace so far, in case this process is killed.
     pub journal: Option<&'a Journal>,
+    /// Who looks on while the plan is followed.
+    pub observer: Option<&'a mut (dyn Observer + 'static)>,
 }
 
 /// What a build's probes wrote during one life, by the name of each kind's output.
@@ -44,6 +46,7 @@ pub struct Finished {
 pub fn run(device: &mut dyn Device, build: &Build, run: Run) -> Result<Finished, Error> {
     let started = Instant::now();
     let mut app = Live::install(device, build, run.journal)?;
+    app.observer = run.observer;
     let mut halted = run
         .plan
         .map_or(Ok(()), |plan| app.follow(&plan, !run.drivers.is_empty()));

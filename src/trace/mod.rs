@@ -15,6 +15,7 @@ mod error;
 mod file;
 mod gesture;
 mod guess;
+pub mod har;
 mod id;
 mod index;
 pub mod log;

@@ -27,6 +27,12 @@ pub enum Value {
 }
 
 impl Value {
+    /// A record of this type.
+    pub fn record<'a>(kind: &str, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+        let fields = fields.into_iter().map(|(key, value)| (key.into(), value));
+        Self::Record(kind.into(), fields.collect())
+    }
+
     /// The field `key` of a record; `Null` if there is none.
     pub fn field(&self, key: &str) -> &Value {
         let Self::Record(_, fields) = self else {
@@ -57,6 +63,14 @@ impl Value {
         match self {
             Self::Int(number) => Some(*number),
             _ => None,
+        }
+    }
+
+    /// The number, if this is one of either kind.
+    pub fn real(&self) -> Option<f64> {
+        match self {
+            Self::Float(number) => Some(*number),
+            other => other.int().map(|number| number as f64),
         }
     }
 

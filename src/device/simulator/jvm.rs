@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 
 use super::Options;
 use super::confine::{self, Policy};
+use super::debugger::Debugger;
 use super::rehearsal::CLASS_LIST;
 use super::setup::{Installation, Sharing, class_path};
 use super::storage::Storage;
@@ -74,6 +75,7 @@ const OPENED: &[&str] = &[
 pub struct Jvm {
     child: Child,
     log: PathBuf,
+    is_debugged: bool,
     pub wire: Arc<Wire>,
 }
 
@@ -83,16 +85,25 @@ impl Jvm {
         installation: &Installation,
         storage: &Storage,
         options: &Options,
+        debugger: Option<&Debugger>,
     ) -> Result<Self> {
         let java = installation.jdk.tool("java");
         let mut command = match options.unconfined {
             true => Command::new(&java),
-            false => confine::command(&policy(installation, storage, options.network))?,
+            false => confine::command(&Policy {
+                debug_port: debugger.map(|debugger| debugger.port),
+                ..policy(installation, storage, options.network)
+            })?,
         };
         let log = storage.log();
         let output = File::create(&log).at(&log)?;
         let (ours, theirs) = UnixStream::pair().at(&java)?;
         let wire = Wire::open(ours).at(&java)?;
+        let theirs = OwnedFd::from(theirs);
+        let input = match debugger {
+            Some(debugger) => debugger.prepare(&mut command, &theirs),
+            None => theirs.try_clone(),
+        };
         let child = command
             .args(arguments(installation, storage, options))
             .env_clear()
@@ -100,16 +111,26 @@ impl Jvm {
             .current_dir("/")
             // Ctrl-C is for the command, which may still have a recording to finish.
             .process_group(0)
-            .stdin(OwnedFd::from(theirs))
+            .stdin(input.at(&java)?)
             .stdout(output.try_clone().at(&log)?)
             .stderr(output)
             .spawn()
             .at(&java)?;
-        Ok(Self { child, log, wire })
+        Ok(Self {
+            child,
+            log,
+            is_debugged: debugger.is_some(),
+            wire,
+        })
     }
 
     /// Sends a request and waits for the reply. A JVM that fails to give one is killed.
     pub fn request(&mut self, request: &Value, timeout: Duration) -> Result<Message> {
+        let timeout = if self.is_debugged {
+            Duration::MAX
+        } else {
+            timeout
+        };
         let Some(reply) = self.wire.request(request, timeout) else {
             return Err(Error::Lost(self.post_mortem()));
         };
@@ -235,6 +256,7 @@ fn policy(installation: &Installation, storage: &Storage, network: bool) -> Poli
         readable,
         writable: vec![storage.root(), storage.scratch()],
         network,
+        debug_port: None,
     }
 }
 

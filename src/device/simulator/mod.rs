@@ -6,6 +6,7 @@
 mod cache;
 mod classes;
 mod confine;
+mod debugger;
 mod jvm;
 mod rehearsal;
 mod setup;
@@ -23,6 +24,7 @@ use serde_json::{Value, json};
 
 use self::cache::Cache;
 use self::classes::Staged;
+use self::debugger::Debugger;
 use self::jvm::{Jvm, PATIENCE};
 use self::setup::{Installation, Sharing};
 use self::storage::Storage;
@@ -120,6 +122,7 @@ pub struct Simulator {
     installed: Option<Installed>,
     launched: bool,
     boots: usize,
+    debugger: Option<Debugger>,
 }
 
 struct Installed {
@@ -150,7 +153,7 @@ impl Simulator {
     fn boot(options: Options, cache: Cache, installation: Installation) -> Result<Self> {
         let storage = Storage::create(&cache)?;
         Ok(Self {
-            jvm: Jvm::start(&installation, &storage, &options)?,
+            jvm: Jvm::start(&installation, &storage, &options, None)?,
             storage,
             options,
             cache,
@@ -158,6 +161,7 @@ impl Simulator {
             installed: None,
             launched: false,
             boots: 1,
+            debugger: None,
         })
     }
 
@@ -201,11 +205,20 @@ impl Simulator {
             Ok(Some(doubt)) => doubt,
             Err(_) => "its JVM was lost",
         };
-        (self.options.progress)(&format!("Restarting the simulator: {doubt}"));
+        let again = self
+            .debugger
+            .as_ref()
+            .map_or("", |_| "; attach the debugger again");
+        (self.options.progress)(&format!("Restarting the simulator: {doubt}{again}"));
+        self.reboot().map(|()| true)
+    }
+
+    fn reboot(&mut self) -> Result<()> {
         self.jvm.post_mortem();
-        self.jvm = Jvm::start(&self.installation, &self.storage, &self.options)?;
+        let debugger = self.debugger.as_ref();
+        self.jvm = Jvm::start(&self.installation, &self.storage, &self.options, debugger)?;
         self.boots += 1;
-        Ok(true)
+        Ok(())
     }
 
     /// Tells the JVM of the app and its settings.
@@ -433,6 +446,16 @@ impl Device for Simulator {
             self.announce()?;
         }
         Ok(())
+    }
+
+    fn has_screen(&self) -> bool {
+        false
+    }
+
+    fn debug(&mut self, port: u16, waits: bool) -> Result<()> {
+        self.debugger = Some(Debugger::open(port, waits, !self.options.unconfined)?);
+        self.installed = None;
+        self.reboot()
     }
 
     fn logcat(&mut self) -> Result<String> {

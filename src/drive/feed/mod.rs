@@ -29,7 +29,8 @@ type Timed<T> = Arc<[(Duration, T)]>;
 
 /// One `feed` or `travel`.
 #[derive(Clone, Debug)]
-pub(super) enum Feed {
+#[allow(missing_docs, reason = "each variant is what its name says")]
+pub enum Feed {
     Route(Timed<Location>),
     Readings(Sensor, Timed<Vec<f32>>),
     Sound(Arc<Sound>),
@@ -84,7 +85,7 @@ impl Feed {
         matches!(self, Self::Sound(_) | Self::Scene(_))
     }
 
-    pub fn play(&self, app: &mut Live) -> Result<(), Halt> {
+    pub(super) fn play(&self, app: &mut Live) -> Result<(), Halt> {
         match self {
             Self::Route(fixes) => in_time(app, fixes, |device, fix| device.set_location(fix)),
             Self::Readings(sensor, rows) => {

@@ -6,9 +6,28 @@ use crate::device::Sound;
 
 const RATES: std::ops::RangeInclusive<u32> = 4000..=384_000;
 
+/// The name of a kind of WAV file that is not read.
+fn variant(bytes: &[u8]) -> Option<&'static str> {
+    let format = bytes.get(memchr::memmem::find(bytes, b"fmt ")? + 8..)?;
+    Some(match (bytes.first_chunk()?, format.first_chunk::<16>()?) {
+        (b"RF64" | b"BW64", _) => "RF64",
+        (b"RIFX", _) => "big-endian RIFX",
+        (_, [2 | 0x11, 0, ..]) => "ADPCM",
+        (_, [3, 0, .., 64, 0]) => "64-bit floats",
+        (_, [6, 0, ..]) => "A-law",
+        (_, [7, 0, ..]) => "mu-law",
+        (_, [0x31, 0, ..]) => "GSM",
+        (_, [0x55, 0, ..]) => "MP3",
+        _ => return None,
+    })
+}
+
 /// Mixes the channels, and makes every sample 16 bits wide.
 pub(super) fn from_wav(bytes: &[u8]) -> Result<Sound, String> {
-    let unfit = |cause| format!("it is not a WAV file of PCM samples: {cause}");
+    let unfit = |cause| match variant(bytes) {
+        Some(name) => format!("a WAV file in {name} is not supported: convert it to PCM"),
+        None => format!("it is not a WAV file of PCM samples: {cause}"),
+    };
     let mut reader = WavReader::new(bytes).map_err(unfit)?;
     let spec = reader.spec();
     if !RATES.contains(&spec.sample_rate) {

@@ -14,6 +14,7 @@ mod tests;
 
 pub use error::FlowError;
 pub use load::read_text;
+pub(crate) use parse::key_name;
 
 /// A checked flow, with its subflows and the files that it pushes. It is a driver.
 #[derive(Clone, Debug)]

@@ -54,6 +54,12 @@ const KEYS: [(&str, u32); 22] = [
     ("Remote Media Rewind", 89), ("Remote Media Fast Forward", 90), ("Search", 84),
 ];
 
+/// What a flow calls the key with this code.
+pub(crate) fn key_name(code: i64) -> Option<&'static str> {
+    let known = KEYS.iter().find(|(_, known)| i64::from(*known) == code);
+    known.map(|(name, _)| *name)
+}
+
 impl Loader {
     pub fn step(&mut self, yaml: &Yaml) -> Result<Step> {
         let nothing = Yaml {

@@ -54,7 +54,7 @@ pub(super) fn messages(records: &[Record]) -> Vec<Message> {
 }
 
 /// The head, with its last line end, and the body of an HTTP message.
-fn split(message: &[u8]) -> Option<(&str, &[u8])> {
+pub(crate) fn split(message: &[u8]) -> Option<(&str, &[u8])> {
     let end = memmem::find(message, b"\r\n\r\n")?;
     Some((
         str::from_utf8(&message[..end + 2]).ok()?,
@@ -100,7 +100,7 @@ fn gunzip(bytes: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// The body of a message, or the whole of anything else, without chunking or gzip.
-pub(super) fn body(message: &[u8]) -> Cow<'_, [u8]> {
+pub(crate) fn body(message: &[u8]) -> Cow<'_, [u8]> {
     let framed = match split(message).filter(|_| !message.starts_with(&[0x1f])) {
         Some((head, body)) if header(head, "Transfer-Encoding").is_some() => unchunk(body).into(),
         Some((_, body)) => Cow::Borrowed(body),

@@ -5,7 +5,7 @@
 
 mod disguise;
 mod find;
-mod http;
+pub(crate) mod http;
 mod keystrokes;
 mod rewrite;
 #[cfg(test)]

@@ -34,13 +34,13 @@ final class Control {
   private static final Name EXTERNAL = Name.described("device action");
   private static final Object END = new Object();
 
-  /** The device actions whose turn has come, and then the end. */
+  /** The device actions and stops whose turn has come, and then the end. */
   private static final BlockingQueue<Object> EVENTS = new LinkedBlockingQueue<>();
 
   private static volatile boolean deviceReady = true;
 
   /** The host asks again once it has done what it was last handed. */
-  private static volatile boolean handedOver;
+  private static volatile Object handedOver;
 
   private Control() {}
 
@@ -107,7 +107,7 @@ final class Control {
           finish();
           return reply.put("ok", true);
         case "follow":
-          return follow();
+          return follow(request.optLong("ms"));
         default:
           return reply.put("error", "unknown request");
       }
@@ -145,17 +145,22 @@ final class Control {
         MAIN_THREAD_PATIENCE_MS);
   }
 
-  private static JSONObject follow() throws JSONException, InterruptedException {
-    if (handedOver) {
+  private static JSONObject follow(long millis) throws JSONException, InterruptedException {
+    if (handedOver instanceof Long) {
+      Stops.release();
+    } else if (handedOver != null) {
       deviceReady = true;
     }
-    Object event = EVENTS.take();
-    handedOver = true;
+    Object event = millis == 0 ? EVENTS.take() : EVENTS.poll(millis, TimeUnit.MILLISECONDS);
+    handedOver = event;
+    if (event == null) {
+      return new JSONObject().put("waiting", true);
+    }
     if (event == END) {
       EVENTS.add(END);
       return new JSONObject().put("finished", true);
     }
-    return new JSONObject().put("external", event);
+    return new JSONObject().put(event instanceof Long ? "stopped" : "external", event);
   }
 
   static <T> T onMain(Callable<T> work, long millis)
@@ -187,6 +192,10 @@ final class Control {
   /** Inputs wait for the host to finish a device action. Messages, which it may need, do not. */
   static boolean isDeviceReady() {
     return deviceReady;
+  }
+
+  static void announceStop(long task) {
+    EVENTS.add(task);
   }
 
   static void announceEnd() {

@@ -90,7 +90,11 @@ public final class Microphones {
       } else {
         count = isSilent() ? put(new byte[room() * width]) : count;
         String key = recorder.getAudioFormat() == AudioFormat.ENCODING_PCM_16BIT ? PCM16 : OTHER;
-        recorded = new Struct(TYPE).with("count", count).with(key, get(Math.max(0, count)));
+        Struct sound = new Struct(TYPE).with("count", count).with("rate", recorder.getSampleRate());
+        sound
+            .with("channels", recorder.getChannelCount())
+            .with("encoding", recorder.getAudioFormat());
+        recorded = sound.with(key, get(Math.max(0, count)));
       }
       Log.value(task, site, ordinal, recorded);
       return count;

@@ -29,6 +29,7 @@ final class Schedule {
   }
 
   static Task begin(Strand strand, Kind kind, Name name, Step step, Object payload, long time) {
+    Stops.before(step);
     Task task = step == null ? live(kind, name) : new Task(step.script.id, kind, name, step.script);
     task.time = time;
     boolean onLooper = strand.loop != null && kind != Kind.JOB && kind != Kind.THREAD;

@@ -53,6 +53,7 @@ final class Session {
     } finally {
       file.delete();
     }
+    Stops.read(new File(data.own, "stops"));
     mode = given.mode;
     plan = mode == Mode.RECORD ? null : given;
     data.save();

@@ -1,6 +1,5 @@
 package reprise.runtime;
 
-import android.os.Debug;
 import android.os.SystemClock;
 
 /**
@@ -44,9 +43,7 @@ final class Watchdog {
         Session.endPlan();
         return;
       }
-      if (progress != Turnstile.progress
-          || Turnstile.earlyBy(head) > 0
-          || Debug.isDebuggerConnected()) {
+      if (progress != Turnstile.progress || Turnstile.earlyBy(head) > 0 || Stops.isExcused()) {
         progress = Turnstile.progress;
         stalled = 0;
         idle = 0;

@@ -83,7 +83,7 @@ pub fn describe() -> Result<String> {
 pub fn command(policy: &Policy) -> Result<Command> {
     describe()?;
     let mut files = Some(files(policy).map_err(unconfinable)?);
-    let filters = filters(policy.network, architecture()?).map_err(unconfinable)?;
+    let filters = filters(policy, architecture()?).map_err(unconfinable)?;
     let mut command = Command::new(&policy.program);
     let enter = move || {
         // Only here, in the new process, does `/proc/self` name the right one.
@@ -127,10 +127,10 @@ fn files(policy: &Policy) -> std::result::Result<RulesetCreated, landlock::Rules
 
 /// One filter for each answer that a refused call gets.
 fn filters(
-    network: bool,
+    policy: &Policy,
     architecture: TargetArch,
 ) -> std::result::Result<Vec<BpfProgram>, seccompiler::BackendError> {
-    use SeccompCmpOp::{MaskedEq, Ne};
+    use SeccompCmpOp::{Eq, MaskedEq, Ne};
     let int = |index, op, value: i32| {
         SeccompCondition::new(index, SeccompCmpArgLen::Dword, op, value as u64)
     };
@@ -193,7 +193,7 @@ fn filters(
         (ignored, 0),
         (missing, libc::ENOSYS),
     ];
-    if !network {
+    if !policy.network {
         let mut offline = always(&[
             libc::SYS_connect,
             libc::SYS_bind,
@@ -203,6 +203,20 @@ fn filters(
         ]);
         offline.insert(libc::SYS_sendto, when(vec![present(4)?])?);
         answers.push((offline, libc::ENETUNREACH));
+    }
+    if policy.debug_port.is_some() {
+        // Only the JDWP agent names its protocol. It is given descriptor 0, which already listens,
+        // and these calls on it seem to succeed: none is made. The last filter's answer counts.
+        let kind = [libc::AF_INET, libc::SOCK_STREAM, libc::IPPROTO_TCP];
+        let agents = (0..).zip(kind).map(|(index, value)| int(index, Eq, value));
+        let mut feigned = Rules::from([(
+            libc::SYS_socket,
+            when(agents.collect::<std::result::Result<_, _>>()?)?,
+        )]);
+        for call in [libc::SYS_bind, libc::SYS_listen, libc::SYS_close] {
+            feigned.insert(call, when(vec![int(0, Eq, 0)?])?);
+        }
+        answers.push((feigned, 0));
     }
     let mut programs = vec![without_x32()];
     for (rules, errno) in answers {

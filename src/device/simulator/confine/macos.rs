@@ -67,6 +67,10 @@ fn arguments(policy: &Policy) -> Vec<OsString> {
     if policy.network {
         profile += NETWORK;
     }
+    if let Some(port) = policy.debug_port {
+        profile +=
+            &format!("(allow network-bind network-inbound (local tcp \"localhost:{port}\"))\n");
+    }
     arguments.extend(["-p".into(), profile.into(), policy.program.clone().into()]);
     arguments
 }
@@ -83,6 +87,7 @@ mod tests {
                 readable: vec![],
                 writable: vec!["/odd\") (allow default".into()],
                 network,
+                debug_port: None,
             });
             assert!(arguments.contains(&"PATH0=/odd\") (allow default".into()));
             arguments[arguments.len() - 2].to_str().unwrap().to_owned()

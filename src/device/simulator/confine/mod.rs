@@ -26,6 +26,8 @@ pub struct Policy {
     pub writable: Vec<PathBuf>,
     /// Whether it may use TCP and UDP. Local sockets are never allowed.
     pub network: bool,
+    /// The port of 127.0.0.1 on which it may take a debugger. On Linux that is its standard input.
+    pub debug_port: Option<u16>,
 }
 
 /// Names the sandbox that this computer offers, or says why there is none.

@@ -9,6 +9,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -24,10 +25,24 @@ import reprise.simulator.process.AppProcess;
  * else is stuck.
  */
 final class Wire {
-  private static final OutputStream OUT = new FileOutputStream(FileDescriptor.in);
+  private static final FileDescriptor CHANNEL = channel();
+  private static final OutputStream OUT = new FileOutputStream(CHANNEL);
   private static final BlockingQueue<JSONObject> REQUESTS = new LinkedBlockingQueue<>();
 
   private Wire() {}
+
+  /** Under a debugger, standard input is the debugger's port and the host names another. */
+  private static FileDescriptor channel() {
+    try {
+      FileDescriptor descriptor = new FileDescriptor();
+      Field number = FileDescriptor.class.getDeclaredField("fd");
+      number.setAccessible(true);
+      number.setInt(descriptor, Integer.getInteger("reprise.wire", 0));
+      return descriptor;
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
 
   static void open() {
     AppProcess.system("wire", Wire::read);
@@ -70,7 +85,7 @@ final class Wire {
   }
 
   private static void read() {
-    try (InputStream in = new BufferedInputStream(new FileInputStream(FileDescriptor.in))) {
+    try (InputStream in = new BufferedInputStream(new FileInputStream(CHANNEL))) {
       while (true) {
         JSONObject message = new JSONObject(line(in));
         byte[] payload = in.readNBytes(message.optInt("size"));

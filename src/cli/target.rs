@@ -1,0 +1,55 @@
+//! The options that say which build a trace is run on.
+
+use std::path::PathBuf;
+
+use reprise::apk::App;
+use reprise::session::{Build, Cache, device_for};
+use reprise::trace::Trace;
+
+use super::device::{self, Bench};
+use super::{Console, Failure};
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// Run on this build, rather than the recorded one; repeat it for splits
+    #[arg(long, value_name = "APP")]
+    apk: Vec<PathBuf>,
+    /// R8's mapping.txt for that build
+    #[arg(long, value_name = "FILE")]
+    mapping: Option<PathBuf>,
+}
+
+impl Target {
+    /// The files that it names.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.apk.iter().chain(&self.mapping)
+    }
+
+    /// The app to run `trace` on.
+    pub fn app(&self, cache: &Cache, trace: &Trace) -> Result<App, Failure> {
+        let given = (!self.apk.is_empty()).then(|| App::open(&self.apk));
+        Ok(Build::app_for(cache, trace, given.transpose()?)?)
+    }
+
+    pub fn build(&self, cache: &Cache, trace: &Trace, app: &App) -> Result<Build, Failure> {
+        Ok(Build::for_trace(
+            cache,
+            trace,
+            app,
+            self.mapping.as_deref(),
+        )?)
+    }
+
+    /// Starts a device like that of `trace`, and builds the app while it boots.
+    pub fn ready(
+        &self,
+        cache: &Cache,
+        trace: &Trace,
+        device: &device::Arguments,
+        console: Console,
+    ) -> Result<(Bench, Build), Failure> {
+        let app = self.app(cache, trace)?;
+        let bench = device.start(cache, device_for(trace).unwrap_or_default(), console)?;
+        Ok((bench, self.build(cache, trace, &app)?))
+    }
+}
