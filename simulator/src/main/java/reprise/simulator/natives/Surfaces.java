@@ -3,7 +3,9 @@ package reprise.simulator.natives;
 import android.graphics.Canvas;
 import android.graphics.Picture;
 import android.graphics.Rect;
+import android.graphics.SurfaceTexture;
 import android.view.Surface;
+import android.view.TextureView;
 import java.util.Map;
 import java.util.WeakHashMap;
 import reprise.simulator.link.Members;
@@ -23,6 +25,11 @@ public final class Surfaces {
     Picture drawing;
     volatile Picture shown;
   }
+
+  /** Private flags of a view. */
+  private static final int DIRTY = 0x600000;
+
+  private static final int DRAWN = 0x20;
 
   private static final Map<Surface, Content> CONTENT = new WeakHashMap<>();
 
@@ -76,6 +83,21 @@ public final class Surfaces {
   /** There is no GPU, so every window takes the software path. */
   @Replaces("android.view.ViewRootImpl")
   public static void enableHardwareAcceleration() {}
+
+  /** A texture view shows nothing, but as on a phone its first drawing makes its texture. */
+  @Replaces("android.view.TextureView")
+  public static void draw(TextureView view) {
+    Members.set(
+        view, "mPrivateFlags", Members.<Integer>get(view, "mPrivateFlags") & ~DIRTY | DRAWN);
+    if (view.getSurfaceTexture() == null) {
+      SurfaceTexture texture = new SurfaceTexture(false);
+      Members.set(view, "mSurface", texture);
+      TextureView.SurfaceTextureListener listener = view.getSurfaceTextureListener();
+      if (listener != null) {
+        listener.onSurfaceTextureAvailable(texture, view.getWidth(), view.getHeight());
+      }
+    }
+  }
 
   /** The loupe over a text cursor needs the GPU, and is no part of the app's own windows. */
   @Replaces("android.widget.Magnifier")

@@ -16,7 +16,9 @@ import java.io.FileNotFoundException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import reprise.simulator.link.Members;
@@ -111,6 +113,7 @@ final class Providers {
 
   /** A system provider with no rows, which accepts inserts and keeps none. */
   private static final class EmptyProvider {
+    private final Map<String, Long> threads = new HashMap<>();
     private long lastId;
 
     public Cursor query(Uri uri, String[] projection) {
@@ -119,6 +122,12 @@ final class Providers {
         MatrixCursor volume = new MatrixCursor(new String[] {"fsid"});
         volume.addRow(List.of(1));
         return volume;
+      }
+      if ("threadID".equals(uri.getLastPathSegment())) {
+        // Nor is this: the message store answers with the recipients' thread, which it may create.
+        MatrixCursor thread = new MatrixCursor(new String[] {BaseColumns._ID});
+        thread.addRow(List.of(threads.computeIfAbsent(uri.getQuery(), recipients -> ++lastId)));
+        return thread;
       }
       String[] columns = projection == null ? new String[] {BaseColumns._ID} : projection.clone();
       boolean counting =
