@@ -255,10 +255,11 @@ fn ten_screens_of_api_demos_replay() {
 }
 
 #[track_caller]
-fn the_modern_app_replays(modern: &Fixture) {
+fn the_modern_app_replays(modern: &Fixture) -> Recording {
     let recording = modern.record();
     assert_faithful_under_load(&recording, 20);
     assert_control_differs(&recording, FREE_SCHEDULE, &["coroutines: ", "rx: "]);
+    recording
 }
 
 #[test]
@@ -275,6 +276,12 @@ fn the_modern_app_replays_after_r8() {
 fn the_modern_app_replays_as_splits() {
     let mut modern = fixture("modern:release");
     let splits = run(Command::new(project("scripts/split-apk")).arg(&modern.apk));
-    modern.apk = splits.trim_end().into();
-    the_modern_app_replays(&modern);
+    let folder = tempfile::tempdir().unwrap();
+    let splits = App::open(&[splits.trim_end()]).unwrap().paths();
+    for (index, split) in splits.iter().chain([&fixture("cloud").apk]).enumerate() {
+        std::fs::copy(split, folder.path().join(format!("{index}.apk"))).unwrap();
+    }
+    modern.apk = folder.path().into();
+    let recording = the_modern_app_replays(&modern);
+    assert_control_differs(&recording, FREE_VALUES, &["backup: cloud "]);
 }
