@@ -33,6 +33,9 @@ import android.view.View;
 [hook Posts] void View.postOnAnimationDelayed(Runnable, long);
 [hook Posts] boolean View.removeCallbacks(Runnable);
 [hook Posts] void android.app.Activity.runOnUiThread(Runnable);
+[created Posts.queries] android.content.AsyncQueryHandler(android.content.ContentResolver);
+[hook Posts] void android.content.AsyncQueryHandler.cancelOperation(int);
+[hook SystemJobs] void android.app.job.JobScheduler.cancel(int);
 
 [hook Posts] static void Looper.loop();
 [hook Posts] void Looper.quit();

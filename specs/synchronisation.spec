@@ -116,6 +116,11 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 [ordered] * java.util.Vector.*(...);
 [ordered] * java.util.Hashtable.*(...);
 
+# The order of a hash table decides the order of whatever is done for each of its keys.
+[hook Identities] static int System.identityHashCode(Object);
+[hook SteadyIterator] java.util.Iterator java.util.Set.iterator();
+[hook SteadyIterator] java.util.Iterator java.util.HashSet.iterator();
+
 # Behind an interface, only a collection that is made for sharing is ordered.
 [ordered if Orders.isShared] * java.util.Map.*(...);
 [ordered if Orders.isShared] * java.util.List.*(...);

@@ -7,6 +7,7 @@ use std::ops::BitOr;
 
 use super::code::Code;
 use super::ids::{FieldId, MethodId, StringId, TypeId};
+use super::pool::Pool;
 use super::value::{Annotations, ParameterAnnotations, StaticValue};
 
 /// The access flags of a class, field or method.
@@ -100,6 +101,13 @@ impl Class<'_> {
             fields: Vec::new(),
             methods: Vec::new(),
         }
+    }
+
+    /// R8 adds such a class for a platform class that old devices lack. The real one hides it.
+    pub fn is_api_stub(&self, pool: &Pool) -> bool {
+        self.access.any(Access::SYNTHETIC)
+            && self.fields.is_empty()
+            && matches!(&self.methods[..], [only] if pool.method_name(only.id) == "<clinit>")
     }
 }
 

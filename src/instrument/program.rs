@@ -11,7 +11,7 @@ use super::rules::Rules;
 use super::runtime::Runtime;
 use super::scan::Scanner;
 use super::{Error, Options, Result, Rewriter, Site, Uncovered};
-use super::{apply, manifest, signature, sites, subclasses, uncovered, unmatched};
+use super::{apply, identities, manifest, signature, sites, subclasses, uncovered, unmatched};
 use crate::apk::Packed;
 use crate::dex::Dex;
 
@@ -68,6 +68,14 @@ pub(super) fn rewrite(
         }
     }
 
+    // Only a runtime that can serve identity hash codes has a line for them.
+    let has_identities = rules.names("identityHashCode");
+    let hashed = files.par_iter().map(|dex| {
+        let found = has_identities.then(|| identities::find(dex, &hierarchy));
+        found.unwrap_or_default()
+    });
+    let hashed: Vec<_> = hashed.collect();
+
     let mut uncovered = uncovered::list(apks, &hierarchy, &plans, mapping.is_some());
     uncovered.extend(unmatched::check(&rules, &hierarchy, &plans, mapping)?);
     let sites = sites::name(&mut plans);
@@ -90,6 +98,7 @@ pub(super) fn rewrite(
             apply::apply(&mut dex, number, &plan, mapping, &mut Probers::default())?;
         }
         subclasses::apply(&mut dex, &substitutions[number]).map_err(Error::dex(&input.place))?;
+        identities::apply(&mut dex, &hashed[number]).map_err(Error::dex(&input.place))?;
         let written = dex.write().map_err(Error::dex(&input.place))?;
         drop(dex);
         let packed = written

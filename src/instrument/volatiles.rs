@@ -1,10 +1,11 @@
-//! The fields whose accesses are ordered: the volatile ones, and those that a spec calls so.
+//! The fields whose accesses are ordered: the volatile ones, those that a spec calls so, and
+//! those by which threads signal.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hierarchy::Hierarchy;
 use super::rules::Rules;
-use super::{Mapping, Result};
+use super::{Mapping, Result, signals};
 use crate::dex::{Access, Field, FieldId, Pool};
 use crate::spec::{Kind, closest};
 
@@ -13,6 +14,7 @@ pub(super) struct Volatiles<'a> {
     names: FxHashSet<&'a str>,
     /// The `[volatile]` line of each class and field that has one.
     lines: FxHashMap<(&'a str, &'a str), usize>,
+    signals: FxHashSet<(&'a str, &'a str)>,
 }
 
 impl<'a> Volatiles<'a> {
@@ -51,8 +53,14 @@ impl<'a> Volatiles<'a> {
             let fields = class.fields.iter().filter(|it| is_declared(it));
             fields.map(|field| name_of(pool, field))
         });
-        let names = declared.chain(lines.keys().map(|it| it.1)).collect();
-        Ok(Self { names, lines })
+        let signals = signals::find(app);
+        let others = lines.keys().chain(&signals).map(|it| it.1);
+        let names = declared.chain(others).collect();
+        Ok(Self {
+            names,
+            lines,
+            signals,
+        })
     }
 
     /// If accesses to the field are ordered: its class, its flags, and the line that says so.
@@ -65,7 +73,8 @@ impl<'a> Volatiles<'a> {
         let name = *self.names.get(pool.string(pool.field(id).name))?;
         let (class, field) = app.resolve_field(pool, id)?;
         let line = self.lines.get(&(class, name)).copied();
-        (is_declared(field) || line.is_some()).then_some((class, field.access, line))
+        let is_signal = self.signals.contains(&(class, name));
+        (is_declared(field) || line.is_some() || is_signal).then_some((class, field.access, line))
     }
 }
 

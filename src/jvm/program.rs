@@ -27,14 +27,6 @@ impl<'a> Definition<'a> {
         self.class.access.any(Access::INTERFACE)
     }
 
-    /// R8 adds such a class for a platform class that old devices lack. The real one hides it.
-    fn is_api_stub(self) -> bool {
-        let is_initialiser = |method| self.pool.method_name(method) == "<clinit>";
-        self.class.access.any(Access::SYNTHETIC)
-            && self.class.fields.is_empty()
-            && matches!(&self.class.methods[..], [only] if is_initialiser(only.id))
-    }
-
     fn superclass(self) -> Option<&'a str> {
         self.class.superclass.map(|ty| self.pool.descriptor(ty))
     }
@@ -142,7 +134,11 @@ impl<'a> Program<'a> {
         let mut owner = caller.pool.descriptor(wanted.owner);
         // The bound stops a cycle of superclasses.
         for _ in 0..self.definitions.len() {
-            let Some(&it) = self.by_name.get(owner).filter(|it| !it.is_api_stub()) else {
+            let Some(&it) = self
+                .by_name
+                .get(owner)
+                .filter(|it| !it.class.is_api_stub(it.pool))
+            else {
                 break;
             };
             let methods = it.class.methods.iter();

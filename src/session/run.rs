@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::{Build, Error, Halt, Journal, Live, Observer};
 use crate::device::{self, Device};
-use crate::trace::{Action, Mode, Plan, Trace};
+use crate::trace::{Mode, Plan, Trace};
 
 /// Decides what is done to the app while it runs live.
 pub trait Driver {
@@ -76,23 +76,16 @@ pub fn run(device: &mut dyn Device, build: &Build, run: Run) -> Result<Finished,
 
 /// The kind of device that `trace` was recorded on, if it says, and says something possible.
 pub fn device_for(trace: &Trace) -> Option<device::Profile> {
-    let life = trace.lives.first()?;
-    let profile = life.profile()?;
+    let profile = trace.lives.first()?.profile()?;
     let size = |pixels: i32| {
         u32::try_from(pixels)
             .ok()
             .filter(|pixels| (1..=8192).contains(pixels))
     };
-    let (width, height) = (size(profile.width)?, size(profile.height)?);
-    let turns = life.before.iter().rev().find_map(|action| match action {
-        Action::Rotate(turns) => Some(turns),
-        _ => None,
-    });
-    let is_sideways = turns.is_some_and(|turns| turns % 2 == 1);
     Some(device::Profile {
         api: profile.api.try_into().ok()?,
-        width: if is_sideways { height } else { width },
-        height: if is_sideways { width } else { height },
+        width: size(profile.width)?,
+        height: size(profile.height)?,
         dpi: size(profile.dpi)?,
         locale: profile.locale.clone(),
         zone: profile.zone.clone(),

@@ -19,7 +19,7 @@ final class Cell {
   private Condition changed;
 
   Cell(Object target) {
-    lane = (Name.of(target.getClass()).hashCode() >>> 1) % Operations.LANES;
+    lane = Operations.laneOf(target.getClass());
   }
 
   /** False if the cell stayed locked for too long; the operation then goes unordered. */

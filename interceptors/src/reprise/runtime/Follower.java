@@ -65,7 +65,7 @@ final class Follower {
     Step upcoming = Session.plan.upcoming(name.id);
     if (Session.isStrict()) {
       // The rest are timers that were cancelled in time when recorded.
-      return upcoming != null || !MessageNames.isFromSystem(name);
+      return upcoming != null || !MessageNames.isFromSystem(name) || isPastTheEnd(name);
     }
     if (Session.mode != Mode.GUIDED) {
       return false;
@@ -76,6 +76,12 @@ final class Follower {
     Step head = Turnstile.head();
     boolean soon = upcoming != null && head != null && upcoming.inputsBefore == head.inputsBefore;
     return soon || (Touches.isDown() && MessageNames.isGestureTimer(name));
+  }
+
+  /** A process that ends itself leaves the system's last transactions unanswered. */
+  private static boolean isPastTheEnd(Name name) {
+    boolean callsApp = MessageNames.isLifecycle(name) || name.text.startsWith("android.app.");
+    return callsApp && Session.plan.upcoming(Checkpoints.NAME.id) == null;
   }
 
   /** Runs one thing if any is ready. Otherwise the loop is to wait in its queue. */
@@ -90,7 +96,8 @@ final class Follower {
     if (head == null || !head.startsOn(loop.name.id)) {
       return false;
     }
-    if (head != awaited) {
+    // The framework's workers get their messages from the main thread, which may just be slow.
+    if (head != awaited || (loop != Loop.main && head.script.silent && Loop.main.strand.isBusy())) {
       awaited = head;
       awaitedSince = SystemClock.uptimeMillis();
     }

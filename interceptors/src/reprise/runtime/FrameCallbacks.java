@@ -18,6 +18,9 @@ public final class FrameCallbacks {
     final FrameCallback callback;
     Handler delaying;
 
+    /** Where in the log another thread posted this. Guarded by the log. */
+    long markedAt;
+
     Posted(Choreographer choreographer, FrameCallback callback) {
       this.choreographer = choreographer;
       this.callback = callback;
@@ -28,8 +31,30 @@ public final class FrameCallbacks {
       choreographer.postFrameCallback(this);
     }
 
+    /** From another thread. The mark comes second, so no frame that starts later can miss this. */
+    void postInTurn(Task poster, long delay) {
+      Step step = Schedule.arrive(Strand.current(), poster, Tag.MARK);
+      markedAt = Long.MAX_VALUE;
+      choreographer.postFrameCallbackDelayed(this, delay);
+      synchronized (Log.class) {
+        markedAt = Log.point(Tag.MARK, poster);
+      }
+      Turnstile.pass(step);
+    }
+
+    /** Whether a frame that has already started still finds a callback is down to chance. */
+    private boolean isTooLateFor(Task frame) {
+      synchronized (Log.class) {
+        return Session.running && frame != null && markedAt > frame.startedAt;
+      }
+    }
+
     @Override
     public void doFrame(long realNanos) {
+      if (isTooLateFor(Strand.current().task)) {
+        run();
+        return;
+      }
       synchronized (POSTED) {
         POSTED.remove(this);
       }
@@ -53,11 +78,14 @@ public final class FrameCallbacks {
     synchronized (POSTED) {
       POSTED.add(posted);
     }
+    Task poster = Strand.current().loop == Loop.main ? null : Strand.scheduled();
     if (delay > 0 && Looper.myLooper() != null) {
       posted.delaying = new Handler(Looper.myLooper());
       Posts.postDelayed(site, posted.delaying, posted, delay);
+    } else if (poster != null) {
+      posted.postInTurn(poster, delay);
     } else {
-      Schedule.markOffLooper(() -> choreographer.postFrameCallbackDelayed(posted, delay));
+      choreographer.postFrameCallbackDelayed(posted, delay);
     }
   }
 

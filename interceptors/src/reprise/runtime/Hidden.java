@@ -106,6 +106,47 @@ final class Hidden {
     }
   }
 
+  /**
+   * The class that one of ActivityThread's messages is for, or null. The info of CreateServiceData
+   * and ReceiverData, BindServiceData.intent and ServiceArgsData.args: all levels.
+   */
+  static String componentOf(Object data) {
+    for (String name : new String[] {"info", "intent", "args"}) {
+      Field field = field(data.getClass(), name);
+      Object value = field == null ? null : read(field, data);
+      if (value instanceof android.content.pm.ComponentInfo) {
+        return ((android.content.pm.ComponentInfo) value).name;
+      }
+      if (value instanceof android.content.Intent) {
+        android.content.ComponentName component = ((android.content.Intent) value).getComponent();
+        return component == null ? null : component.getClassName();
+      }
+    }
+    return null;
+  }
+
+  /** DisplayManagerGlobal.getInstance and getRealDisplay: all levels. */
+  static android.view.Display defaultDisplay() {
+    Class<?> type = type("android.hardware.display.DisplayManagerGlobal");
+    Object displays = call(method(type, "getInstance", 0), null);
+    return (android.view.Display) call(method(type, "getRealDisplay", 1), displays, 0);
+  }
+
+  /** Chronometer.mRunning: all levels. */
+  static boolean isRunning(android.widget.Chronometer view) {
+    return (Boolean) get(view, "mRunning");
+  }
+
+  /** Chronometer.updateText: all levels. */
+  static void showTime(android.widget.Chronometer view, long elapsedMillis) {
+    call(method(android.widget.Chronometer.class, "updateText", 1), view, elapsedMillis);
+  }
+
+  /** AsyncQueryHandler.mWorkerThreadHandler: all levels. */
+  static android.os.Handler workerOf(android.content.AsyncQueryHandler queries) {
+    return (android.os.Handler) get(queries, "mWorkerThreadHandler");
+  }
+
   /** AsyncTask.AsyncTaskResult.mTask: all levels. */
   static Object asyncTaskOf(Object result) {
     return get(result, "mTask");

@@ -20,6 +20,9 @@ public final class Jobs {
   private static final ConcurrentHashMap<Integer, Name> BY_SITE = new ConcurrentHashMap<>();
   private static final ConcurrentLinkedQueue<Name> UNEXPECTED = new ConcurrentLinkedQueue<>();
 
+  /** No other thread that runs app code can have the first id. */
+  private static final long MAIN_ID = 1;
+
   private Jobs() {}
 
   public static int enter(int site, Object work) {
@@ -111,9 +114,13 @@ public final class Jobs {
 
   /**
    * Okio picks a pool of buffers by a thread's id, so ids decide who shares an atomic. Only a
-   * strict run swaps them: any other would compare recorded ids with live ones.
+   * strict run swaps them: any other would compare recorded ids with live ones. Compose asks for
+   * the main thread's at every read of state, so that is a constant and not a value.
    */
   public static long getId(int site, Thread thread) {
+    if (Session.began && Strand.isMain(thread)) {
+      return MAIN_ID;
+    }
     Task task = Strand.observed();
     if (task != null && !Session.isStrict()) {
       Log.value(task, site, task.nextOrdinal(site), thread.getId());

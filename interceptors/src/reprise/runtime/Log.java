@@ -26,7 +26,10 @@ final class Log {
     file = new LogFile(path);
     DisplayMetrics display = Resources.getSystem().getDisplayMetrics();
     ENCODER.reset(Tag.DEVICE).text(Build.FINGERPRINT).i32(Build.VERSION.SDK_INT);
-    ENCODER.i32(display.widthPixels).i32(display.heightPixels).i32(display.densityDpi);
+    int narrow = Math.min(display.widthPixels, display.heightPixels);
+    int wide = Math.max(display.widthPixels, display.heightPixels);
+    boolean isTall = Screen.isTallWhenUpright();
+    ENCODER.i32(isTall ? narrow : wide).i32(isTall ? wide : narrow).i32(display.densityDpi);
     append(ENCODER.text(Locale.getDefault().toLanguageTag()).text(TimeZone.getDefault().getID()));
   }
 
@@ -56,8 +59,8 @@ final class Log {
   }
 
   /** A pause or a mark. */
-  static synchronized void point(int tag, Task task) {
-    append(ENCODER.reset(tag).i64(task.id));
+  static synchronized long point(int tag, Task task) {
+    return append(ENCODER.reset(tag).i64(task.id));
   }
 
   static synchronized long resume(Task task, int outcome, long result) {

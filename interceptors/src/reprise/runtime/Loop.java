@@ -179,7 +179,11 @@ final class Loop {
       Task task = Schedule.begin(strand, kind, sent, step, payload);
       boolean returned = false;
       try {
-        message.getTarget().dispatchMessage(message);
+        if (SystemJobs.isJobMessage(sent)) {
+          SystemJobs.dispatch(message);
+        } else {
+          message.getTarget().dispatchMessage(message);
+        }
         returned = true;
       } finally {
         strand.ranAppCode |= !returned;

@@ -88,7 +88,11 @@ final class MessageNames {
     if (carried.equals("android.app.servertransaction.ClientTransaction")) {
       return ofTransaction(message.obj);
     }
-    return ofHandler(target.getClass(), message.what);
+    Name name = ofHandler(target.getClass(), message.what);
+    // The system may start or bind two components in either order.
+    boolean isForComponent = carried.startsWith("android.app.ActivityThread$");
+    String component = isForComponent ? Hidden.componentOf(message.obj) : null;
+    return component == null ? name : Name.described(name.text + " " + component);
   }
 
   private static Name ofCallback(Class<?> type) {

@@ -1,6 +1,7 @@
 package reprise.runtime;
 
 import android.app.Activity;
+import android.content.AsyncQueryHandler;
 import android.os.Handler;
 import android.os.HandlerThread;
 import android.os.Looper;
@@ -199,6 +200,21 @@ public final class Posts {
           }
           return true;
         });
+  }
+
+  /** The framework makes the worker's looper, on which a cancel races with what it cancels. */
+  public static void queries(int site, Object queries) {
+    if (Session.running) {
+      Loop.adopt(Hidden.workerOf((AsyncQueryHandler) queries).getLooper());
+    }
+  }
+
+  public static void cancelOperation(AsyncQueryHandler queries, int token) {
+    if (Session.running) {
+      removeMessages(Hidden.workerOf(queries), token);
+    } else {
+      queries.cancelOperation(token);
+    }
   }
 
   public static Looper getLooper(HandlerThread thread) {

@@ -66,6 +66,9 @@ final class Schedule {
 
   static void end(Strand strand) {
     Task task = strand.innermostScheduled();
+    if (strand.loop == Loop.main && Chronometers.exist()) {
+      Loop.main.quietly(() -> Chronometers.correct(task));
+    }
     boolean silent = task.kind.mayBeSilent() && !strand.ranAppCode;
     if (!silent && task.script == null && Session.isStrict()) {
       Session.deviate(
@@ -126,19 +129,6 @@ final class Schedule {
     } finally {
       Turnstile.pass(step);
     }
-  }
-
-  /** As {@link #mark}, for an action that needs no mark when a looper's own task makes it. */
-  static void markOffLooper(Runnable action) {
-    if (Strand.current().loop != null) {
-      action.run();
-      return;
-    }
-    mark(
-        () -> {
-          action.run();
-          return null;
-        });
   }
 
   interface Action<T> {

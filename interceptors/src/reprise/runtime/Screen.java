@@ -15,6 +15,15 @@ import org.json.JSONObject;
 final class Screen {
   private Screen() {}
 
+  /** The app may start with the screen turned, by the user or by its own manifest. */
+  @SuppressWarnings("deprecation")
+  static boolean isTallWhenUpright() {
+    android.view.Display display = Hidden.defaultDisplay();
+    android.graphics.Point size = new android.graphics.Point();
+    display.getRealSize(size);
+    return (size.y >= size.x) == (display.getRotation() % 2 == 0);
+  }
+
   static JSONObject describe() throws JSONException {
     Checkpoints.beforeLooking();
     JSONArray windows = new JSONArray();

@@ -31,7 +31,7 @@ final class Strand {
   Loop loop;
 
   private final Thread thread = Thread.currentThread();
-  private boolean busy;
+  private volatile boolean busy;
   private boolean rung;
 
   /** Called once, on the main thread. */
@@ -71,6 +71,10 @@ final class Strand {
     return task != null && task.isScheduled() ? task : null;
   }
 
+  static boolean isMain(Thread thread) {
+    return main.thread == thread;
+  }
+
   static boolean isStray(long task) {
     return task == stray.id;
   }
@@ -107,6 +111,10 @@ final class Strand {
       pop();
     }
     return task;
+  }
+
+  boolean isBusy() {
+    return busy;
   }
 
   /** Returns the previous state. */

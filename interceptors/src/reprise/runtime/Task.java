@@ -29,6 +29,9 @@ final class Task {
   /** How many operations on synchronisation objects it has made. */
   volatile int operations;
 
+  /** How many objects it has given a hash code. */
+  int hashes;
+
   private Operations numbers;
   private Trail trail;
 

@@ -1,0 +1,72 @@
+package reprise.runtime;
+
+import android.os.SystemClock;
+import android.widget.Chronometer;
+import java.util.Map;
+import java.util.WeakHashMap;
+
+/**
+ * Makes each {@link Chronometer} show the recorded time.
+ *
+ * <p>The view reads the real clock inside the framework. So when a task of the main thread ends,
+ * its text is worked out again from the time of that task.
+ */
+public final class Chronometers {
+  private static final Map<Chronometer, Reading> SHOWN = new WeakHashMap<>();
+
+  /** The app's elapsed time, less the run's uptime. */
+  private static long asleepMillis;
+
+  private Chronometers() {}
+
+  private static final class Reading {
+    long second = Long.MIN_VALUE;
+    String text;
+  }
+
+  public static void setBase(int site, Chronometer view, long base) {
+    view.setBase(base);
+    follow(site, view);
+  }
+
+  public static void start(int site, Chronometer view) {
+    // A view whose base was never set took it from the real clock when it was made.
+    long age = SHOWN.containsKey(view) ? -1 : SystemClock.elapsedRealtime() - view.getBase();
+    if (age >= 0 && Session.running) {
+      view.setBase(Clocks.elapsedRealtime(site) - Values.integer(site, age));
+    }
+    view.start();
+    follow(site, view);
+  }
+
+  private static void follow(int site, Chronometer view) {
+    Task task = Strand.observed();
+    if (task != null && Strand.current().loop == Loop.main) {
+      asleepMillis = Clocks.elapsedRealtime(site) - task.time / 1_000_000;
+      SHOWN.put(view, new Reading());
+    }
+  }
+
+  static boolean exist() {
+    return !SHOWN.isEmpty();
+  }
+
+  /** Only a tick moves the time on; any other change that the framework made is undone. */
+  static void correct(Task task) {
+    long now = task.time / 1_000_000 + asleepMillis;
+    boolean isTick = task.name.text.startsWith(Chronometer.class.getName());
+    for (Map.Entry<Chronometer, Reading> each : SHOWN.entrySet()) {
+      Chronometer view = each.getKey();
+      Reading reading = each.getValue();
+      long second = (now - view.getBase()) / 1000;
+      boolean isDue = isTick && second != reading.second && Hidden.isRunning(view);
+      if (isDue || reading.text == null) {
+        reading.second = second;
+      }
+      if (isDue || !view.getText().toString().equals(reading.text)) {
+        Hidden.showTime(view, view.getBase() + reading.second * 1000);
+        reading.text = view.getText().toString();
+      }
+    }
+  }
+}
