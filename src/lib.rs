@@ -33,6 +33,8 @@ pub mod drive;
 
 // The minimiser.
 pub mod minimize;
+// Races.
+pub mod races;
 
 // The fuzzer.
 pub mod fuzz;

@@ -110,10 +110,14 @@ impl Console {
     /// The one object that `--json` prints.
     pub fn result(self, result: &serde_json::Value) {
         if self.is_json {
-            let mut result = result.clone();
-            mask_strings(&mut result);
-            let _ = writeln!(io::stdout(), "{result:#}");
+            let _ = writeln!(io::stdout(), "{:#}", self.masked_json(result.clone()));
         }
+    }
+
+    /// A result as it may be printed or saved.
+    pub fn masked_json(self, mut result: serde_json::Value) -> serde_json::Value {
+        mask_strings(&mut result);
+        result
     }
 
     pub fn crash(self, crash: &Crash) {

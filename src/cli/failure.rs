@@ -97,6 +97,7 @@ failures! {
     spec::Error: |_| None,
     instrument::Error: |_| None,
     device::Error: device::Error::help,
+    reprise::races::claims::Error: |error| Some(error.help()),
     session::Error: session::Error::help,
     reprise::fuzz::Error: reprise::fuzz::Error::help,
     reprise::minimize::Error: reprise::minimize::Error::help,

@@ -14,6 +14,7 @@ mod instrument;
 mod interrupt;
 mod minimize;
 mod onlooker;
+mod races;
 mod record;
 mod replay;
 mod share;
@@ -56,6 +57,7 @@ enum Command {
     Replay(replay::Arguments),
     Fuzz(fuzz::Arguments),
     Minimize(minimize::Arguments),
+    Races(races::Arguments),
     Show(show::Arguments),
     Diff(diff::Arguments),
     Edit(edit::Arguments),
@@ -98,6 +100,7 @@ pub fn main() -> ExitCode {
         Command::Share(arguments) => share::run(arguments, console),
         Command::Fuzz(arguments) => fuzz::run(arguments, console),
         Command::Minimize(arguments) => minimize::run(arguments, console),
+        Command::Races(arguments) => races::run(arguments, console),
         Command::Show(arguments) => show::run(arguments, console),
         Command::Diff(arguments) => diff::run(arguments, console),
         Command::Edit(arguments) => edit::run(arguments, console),

@@ -34,6 +34,15 @@ impl Probes {
         }
     }
 
+    /// Only those that finding races takes.
+    pub fn of_accesses() -> Self {
+        #[allow(clippy::needless_update, reason = "other kinds are off")]
+        Self {
+            accesses: true,
+            ..Self::default()
+        }
+    }
+
     /// The names of the files that these probes write, in the runtime's folder.
     pub fn outputs(&self) -> impl Iterator<Item = &'static str> + use<> {
         let kinds = [
