@@ -50,6 +50,7 @@ public final class JdkPatches implements Opcodes {
     patches.files();
     patches.threads();
     patches.messages();
+    patches.parsers();
     try (DataOutputStream out = new DataOutputStream(new FileOutputStream(arguments[0]))) {
       out.writeInt(patches.classes.size());
       for (ClassNode patched : patches.classes.values()) {
@@ -122,6 +123,19 @@ public final class JdkPatches implements Opcodes {
     }
   }
 
+  /** Android's SAX parser reports namespaces and local names unless it is told not to. */
+  private void parsers() throws IOException {
+    String factory = "com/sun/org/apache/xerces/internal/jaxp/SAXParserFactoryImpl";
+    for (MethodNode constructor : methods(factory, "<init>.*")) {
+      before(RETURN, constructor, new VarInsnNode(ALOAD, 0));
+      before(RETURN, constructor, new InsnNode(ICONST_1));
+      before(
+          RETURN,
+          constructor,
+          new MethodInsnNode(INVOKEVIRTUAL, factory, "setNamespaceAware", "(Z)V"));
+    }
+  }
+
   /** Maps the paths that a call is about to pass, by way of spare local variables. */
   private static void mapArguments(MethodNode method, MethodInsnNode call) {
     if (call.name.equals("setLastModifiedTime")) {
@@ -162,10 +176,10 @@ public final class JdkPatches implements Opcodes {
     return new MethodInsnNode(INVOKESTATIC, LIFE, name, descriptor);
   }
 
-  private static void before(int opcode, MethodNode method, MethodInsnNode call) {
+  private static void before(int opcode, MethodNode method, AbstractInsnNode added) {
     for (AbstractInsnNode instruction : method.instructions.toArray()) {
       if (instruction.getOpcode() == opcode) {
-        method.instructions.insertBefore(instruction, call.clone(Map.of()));
+        method.instructions.insertBefore(instruction, added.clone(Map.of()));
       }
     }
   }
