@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use reprise::apk::App;
-use reprise::device::simulator::{self, Simulator};
 use reprise::device::Key;
+use reprise::device::simulator::{self, Simulator};
 use reprise::drive::gesture;
 use reprise::instrument::Probes;
 use reprise::races::synthetic::Synthetic;
@@ -49,7 +49,11 @@ impl Driver for Tour {
         app.launch()?;
         std::thread::sleep(self.0);
         let screen = app.screen()?;
-        let buttons: Vec<_> = screen.nodes().into_iter().filter(|it| it.clickable).collect();
+        let buttons: Vec<_> = screen
+            .nodes()
+            .into_iter()
+            .filter(|it| it.clickable)
+            .collect();
         for button in &buttons {
             gesture::press(app, button.bounds.centre(), Duration::from_millis(20))?;
             app.settle(SETTLE)?;
@@ -71,10 +75,16 @@ fn scaling() {
         let seconds = started.elapsed().as_secs_f64();
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
         let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-        println!("| {tasks} | {accesses} | {seconds:.2} s | {} |", peak.map_or("unknown", str::trim));
+        println!(
+            "| {tasks} | {accesses} | {seconds:.2} s | {} |",
+            peak.map_or("unknown", str::trim)
+        );
         seconds
     });
-    println!("\nThe larger takes {:.1} times as long.", seconds[1] / seconds[0]);
+    println!(
+        "\nThe larger takes {:.1} times as long.",
+        seconds[1] / seconds[0]
+    );
 }
 
 /// The fields with each verdict; a field goes by the gravest of its races.
@@ -86,33 +96,113 @@ fn verdicts(races: &[Race]) -> String {
         *verdict = race.verdict.min(*verdict);
     }
     let mut by_verdict: BTreeMap<Verdict, Vec<_>> = BTreeMap::new();
-    fields.into_iter().for_each(|(name, verdict)| by_verdict.entry(verdict).or_default().push(name));
-    let lists = by_verdict.iter().map(|(verdict, names)| format!("{verdict}: {}", names.join(", ")));
-    lists.reduce(|all, next| format!("{all}; {next}")).unwrap_or("none".into())
+    fields
+        .into_iter()
+        .for_each(|(name, verdict)| by_verdict.entry(verdict).or_default().push(name));
+    let lists = by_verdict
+        .iter()
+        .map(|(verdict, names)| format!("{verdict}: {}", names.join(", ")));
+    lists
+        .reduce(|all, next| format!("{all}; {next}"))
+        .unwrap_or("none".into())
 }
 
-/// `cost` gathers the races verified, and the time that took in replays of their traces.
-fn row(apk: &Path, arguments: &Arguments, device: &mut Simulator, cost: &mut (usize, f64)) -> Result<String, Box<dyn std::error::Error>> {
-    let (cache, name) = (Cache::at(support::cache()), apk.file_stem().unwrap_or_default());
+/// Times are in replays of the same trace with the same probes.
+#[derive(Default)]
+struct Cost {
+    races: usize,
+    flips: f64,
+    all_runs: f64,
+}
+
+fn row(
+    apk: &Path,
+    arguments: &Arguments,
+    device: &mut Simulator,
+    cost: &mut Cost,
+) -> Result<String, Box<dyn std::error::Error>> {
+    let (cache, name) = (
+        Cache::at(support::cache()),
+        apk.file_stem().unwrap_or_default(),
+    );
     // Recording on the probed build saves making a light one, and gives the same trace.
-    let build = Build::probed(&cache, &App::open(&[apk])?, Vec::new(), None, &[], Probes::of_accesses())?;
-    let drivers: &mut [Box<dyn Driver>] = &mut [Box::new(Tour(Duration::from_secs_f32(arguments.wait)))];
-    let trace = session::run(device, &build, Run { drivers, ..Run::default() })?.trace;
-    let mut cells = vec![if trace.crash().is_some() { "crashed" } else { "passed" }.to_owned()];
-    let report = arguments.reports.as_ref().map(|folder| claims::read(&folder.join(name).join("races.csv")));
+    let build = Build::probed(
+        &cache,
+        &App::open(&[apk])?,
+        Vec::new(),
+        None,
+        &[],
+        Probes::of_accesses(),
+    )?;
+    let drivers: &mut [Box<dyn Driver>] =
+        &mut [Box::new(Tour(Duration::from_secs_f32(arguments.wait)))];
+    let mut record = || {
+        session::run(
+            device,
+            &build,
+            Run {
+                drivers,
+                ..Run::default()
+            },
+        )
+    };
+    let mut trace = record()?.trace;
+    if trace.crash().is_some() {
+        trace = record()?.trace;
+    }
+    let mut cells = vec![
+        if trace.crash().is_some() {
+            "crashed"
+        } else {
+            "passed"
+        }
+        .to_owned(),
+    ];
+    let report = arguments
+        .reports
+        .as_ref()
+        .map(|folder| claims::read(&folder.join(name).join("races.csv")));
     for claims in [None].into_iter().chain(report.transpose()?.map(Some)) {
-        let suffix = if claims.is_some() { "reported.json" } else { "json" };
-        let mut search = Search::new(Options { claims, ..Options::default() });
-        let mut run = |plan: Plan| session::run(device, &build, Run { plan: Some(plan), ..Run::default() });
-        let subject = Subject { trace: &trace, build: &build, mode: Mode::Strict };
+        let suffix = if claims.is_some() {
+            "reported.json"
+        } else {
+            "json"
+        };
+        let mut search = Search::new(Options {
+            claims,
+            ..Options::default()
+        });
+        let mut run = |plan: Plan| {
+            session::run(
+                device,
+                &build,
+                Run {
+                    plan: Some(plan),
+                    ..Run::default()
+                },
+            )
+        };
+        let subject = Subject {
+            trace: &trace,
+            build: &build,
+            mode: Mode::Strict,
+        };
         let examined = search.examine(subject, &mut run, &mut |_| Ok(()))?;
-        examined.warnings.iter().for_each(|warning| eprintln!("{}: {warning}", name.display()));
-        *cost = (cost.0 + examined.verified, cost.1 + examined.running.div_duration_f64(examined.replay));
+        examined
+            .warnings
+            .iter()
+            .for_each(|warning| eprintln!("{}: {warning}", name.display()));
+        cost.races += examined.verified;
+        cost.flips += examined.flips.1.div_duration_f64(examined.replay);
+        cost.all_runs += examined.running.div_duration_f64(examined.replay);
         let races = search.finish();
         cells.push(verdicts(&races));
         if let Some(folder) = &arguments.keep {
             trace.write(&folder.join(name).with_extension("trace"))?;
-            std::fs::write(folder.join(name).with_extension(suffix), serde_json::to_vec_pretty(&races)?)?;
+            std::fs::write(
+                folder.join(name).with_extension(suffix),
+                serde_json::to_vec_pretty(&races)?,
+            )?;
         }
     }
     Ok(cells.join(" | "))
@@ -124,11 +214,19 @@ fn main() {
         return scaling();
     }
     let mut device = Simulator::start(simulator::Options::new(&support::cache())).unwrap();
-    let mut cost = (0, 0.0);
+    let mut cost = Cost::default();
     println!("| App | Recording | Alone | With its report |\n|---|---|---|---|");
     for apk in &arguments.apps {
-        let cells = row(apk, &arguments, &mut device, &mut cost).unwrap_or_else(|error| error.to_string());
-        println!("| {} | {cells} |", apk.file_stem().unwrap_or_default().display());
+        let cells =
+            row(apk, &arguments, &mut device, &mut cost).unwrap_or_else(|error| error.to_string());
+        println!(
+            "| {} | {cells} |",
+            apk.file_stem().unwrap_or_default().display()
+        );
     }
-    println!("\n{} races were run, at {:.2} replays each.", cost.0, cost.1 / cost.0 as f64);
+    let [flips, all_runs] = [cost.flips, cost.all_runs].map(|it| it / cost.races as f64);
+    println!(
+        "\n{} races: {flips:.2} replays each to flip, {all_runs:.2} with controls and proofs.",
+        cost.races
+    );
 }

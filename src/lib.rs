@@ -33,6 +33,7 @@ pub mod drive;
 
 // The minimiser.
 pub mod minimize;
+
 // Races.
 pub mod races;
 

@@ -295,6 +295,8 @@ impl Work<'_> {
             "accesses": examined.accesses,
             "replay_ms": examined.replay.as_millis() as u64,
             "verified": examined.verified,
+            "flips": examined.flips.0,
+            "flips_ms": examined.flips.1.as_millis() as u64,
             "runs": examined.runs,
             "runs_ms": examined.running.as_millis() as u64,
             "pinned": pinned.map(|it| it.display().to_string()),

@@ -15,8 +15,9 @@ use crate::instrument::probes::accesses::{Memory, Probe};
 
 /// How many earlier reads, and how many writes, of one place an access is compared with.
 const REMEMBERED: usize = 8;
-/// How many occurrences of one race are kept, in case the first cannot be flipped.
-const OCCURRENCES: usize = 3;
+/// How many occurrences of one race are kept, in all and in one setting.
+const OCCURRENCES: usize = 4;
+const ALIKE: usize = 2;
 /// How many pairs of unguarded accesses by two threads are kept for pinning.
 const MOST_UNGUARDED: usize = 2000;
 
@@ -76,6 +77,13 @@ struct Detector<'h> {
     has_written: Vec<bool>,
     found: FxHashMap<Key, Vec<Pair>>,
     unguarded: Vec<(At, At)>,
+}
+
+impl Pair {
+    /// Tells apart occurrences that may end differently, such as those on two screens.
+    pub fn setting(self, history: &History) -> [Option<u32>; 2] {
+        [self.first, self.second].map(|at| history.task(at).opening)
+    }
 }
 
 impl Analysis {
@@ -192,7 +200,8 @@ impl<'h> Detector<'h> {
             let takes_turns = history.share_queue(first, at);
             if !takes_turns && is_guarded(other) {
                 seen = (!probe.writes).then_some((first, other.node as Node));
-                if hazard == Hazard::Conflict {
+                let found_null = !probe.writes && history.access(first).0.is_null;
+                if hazard == Hazard::Conflict && !found_null {
                     continue;
                 }
             } else if !takes_turns && self.unguarded.len() < MOST_UNGUARDED {
@@ -247,7 +256,13 @@ impl<'h> Detector<'h> {
         let pairs = self.found.entry((field, lines)).or_default();
         let tasks = |it: &Pair| (history.owner(it.first), history.owner(it.second));
         let place = pairs.partition_point(|it| it.hazard <= pair.hazard);
-        if place < OCCURRENCES && pairs[..place].iter().all(|it| tasks(it) != tasks(&pair)) {
+        let alike = pairs[..place]
+            .iter()
+            .filter(|it| it.setting(history) == pair.setting(history));
+        if place < OCCURRENCES
+            && alike.count() < ALIKE
+            && pairs[..place].iter().all(|it| tasks(it) != tasks(&pair))
+        {
             pairs.insert(place, pair);
             pairs.truncate(OCCURRENCES);
         }

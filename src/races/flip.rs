@@ -189,9 +189,9 @@ impl Planner<'_> {
             }
         }
         Ok(Ok(Spread {
-late,
-swaps: waiting.swaps,
-}))
+            late,
+            swaps: waiting.swaps,
+        }))
     }
 
     fn is_late(&self, late: &Late, at: At) -> bool {
@@ -226,7 +226,9 @@ swaps: waiting.swaps,
             let poster = history.task(post.at);
             let can_swap = poster.queue == task.queue
                 && self.is_needed(poster.first)
-                && [posted, post.at].iter().all(|&at| history.pin_before(at).is_some());
+                && [posted, post.at]
+                    .iter()
+                    .all(|&at| history.pin_before(at).is_some());
             match (is_needed, poster.queue) {
                 (true, _) if can_swap => waiting.swaps.push((posted, post.at)),
                 (false, Some(_)) => return Ok(true),

@@ -46,6 +46,8 @@ pub(super) struct Task<'a> {
     pub last: At,
     pub has_ended: bool,
     pub parks: bool,
+    /// The method of its first access, which says what it is about.
+    pub opening: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -316,6 +318,7 @@ impl<'a> Reader<'a> {
             ..
         } = &mut self.history;
         let probe = table.probes[probe as usize];
+        tasks[task].opening.get_or_insert(probe.method);
         let key = match probe.memory {
             Memory::Field { .. } => (object, probe.field, 0),
             Memory::Element | Memory::Collection => (object, 0, detail),
@@ -410,6 +413,7 @@ impl<'a> Reader<'a> {
             last: first,
             has_ended: false,
             parks: false,
+            opening: None,
         });
         self.tasks.insert(start.task, number);
         Some(())

@@ -104,10 +104,14 @@ pub(super) fn reached(history: &History, pair: Pair, run: &Life, sightings: &[u8
 pub(super) fn effect(recorded: &Life, run: &Life, comparable: &[TaskId]) -> Effect {
     if let Some(fault) = run.fault() {
         let why = fault.detail.lines().next().unwrap_or_default();
-        return Effect::Spoiled(format!("failed in the runtime: {why}"));
+        return Effect::Spoiled(format!("fails in the runtime: {why}"));
     }
     match (recorded.crash(), run.crash()) {
-        (Some(old), Some(new)) if old.signature == new.signature => return Effect::None,
+        (Some(old), Some(new)) if old.repeats(&new) => {
+            return Effect::Spoiled(
+                "ends in the recorded crash too, which hides any other effect".into(),
+            );
+        }
         (_, Some(new)) => return Effect::Crash(new),
         _ if run.ending != Ending::Finished && run.ending != recorded.ending => {
             return Effect::Spoiled(run.ending.to_string());
@@ -126,10 +130,10 @@ pub(super) fn effect(recorded: &Life, run: &Life, comparable: &[TaskId]) -> Effe
 impl Effect {
     /// Whether `control`, which kept the recorded order, shows this too.
     pub fn shows_in(&self, recorded: &Life, control: &Life) -> bool {
-        let signature = control.crash().map(|crash| crash.signature);
+        let has = |crash: &Crash| control.crash().is_some_and(|it| it.repeats(crash));
         match self {
-            Self::Crash(crash) => signature.as_ref() == Some(&crash.signature),
-            Self::Averted(crash) => signature.as_ref() != Some(&crash.signature),
+            Self::Crash(crash) => has(crash),
+            Self::Averted(crash) => !has(crash),
             Self::State(change) => match Change::between(recorded, control, change.at, change.part)
             {
                 Some(noise) if change.gone.is_empty() => !noise.new.is_empty(),
@@ -178,8 +182,11 @@ fn checkpoint(life: &Life, at: Option<TaskId>) -> Option<&Checkpoint> {
 
 /// The windows from the newest activity's on. When the system hides an older one is its own affair.
 fn foremost(views: &str) -> &str {
-    let starts = views.rmatch_indices("\nwindow ").map(|it| &views[it.0 + 1..]);
-    let mut activities = starts.filter(|rest| rest.lines().next().is_some_and(|it| it.contains('.')));
+    let starts = views
+        .rmatch_indices("\nwindow ")
+        .map(|it| &views[it.0 + 1..]);
+    let mut activities =
+        starts.filter(|rest| rest.lines().next().is_some_and(|it| it.contains('.')));
     activities.next().unwrap_or(views)
 }
 
@@ -189,7 +196,13 @@ impl Change {
             checkpoint(recorded, at)?.part(part),
             checkpoint(run, at)?.part(part),
         );
-        let [old, new] = [old, new].map(|text| if part == Part::Views { foremost(text) } else { text });
+        let [old, new] = [old, new].map(|text| {
+            if part == Part::Views {
+                foremost(text)
+            } else {
+                text
+            }
+        });
         let only = |ours: &str, theirs: &str| {
             let mut counts: FxHashMap<_, usize> = FxHashMap::default();
             theirs

@@ -235,8 +235,10 @@ impl<'h> Order<'h> {
         };
         let open = &mut self.open[node % HORIZON].posted;
         let is_front = history.posts[post].delay == FRONT;
-        let is_ahead = |other: &mut usize| !is_front && *other < task && terms(*other) == terms(task);
-        self.ahead.insert(task, open.extract_if(.., is_ahead).collect());
+        let is_ahead =
+            |other: &mut usize| !is_front && *other < task && terms(*other) == terms(task);
+        self.ahead
+            .insert(task, open.extract_if(.., is_ahead).collect());
         open.push(task);
     }
 

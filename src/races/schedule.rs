@@ -12,7 +12,7 @@ use super::history::{At, History, What};
 use super::order::Edge;
 use super::sighting::{FRONT, Step};
 use super::source::Source;
-use crate::trace::{Life, Pin, Record, TaskId};
+use crate::trace::{Life, Pin, Record, Start, TaskEnd, TaskId, Value};
 
 /// A point at which a task waits for its turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,8 +35,7 @@ impl Stop {
     /// The step at `at`, if it is one. A derived run takes its last checkpoint by itself.
     pub fn step(history: &History, at: At) -> Option<Self> {
         history.step(at)?;
-        let is_last =
-            history.task(at).start.payload.field("last") == &crate::trace::Value::Bool(true);
+        let is_last = history.task(at).start.payload.field("last") == &Value::Bool(true);
         (!is_last).then_some(Self { at, pin: None })
     }
 
@@ -205,11 +204,13 @@ fn plan(history: &History, stops: Vec<Stop>) -> Derived {
             schedule.extend([Record::Pin(pin), Record::Mark { task: pin.task }]);
         } else if let What::Step(step, position) = history.events[stop.at].what {
             let mut record = history.life.records[position as usize].clone();
-            if let Record::Start(crate::trace::Start { time, .. }) | Record::Resume { time, .. } =
-                &mut record
-            {
+            if let Record::Start(Start { time, .. }) | Record::Resume { time, .. } = &mut record {
                 clock = clock.max(*time);
                 *time = clock;
+            }
+            // A guided run waits only for what ran app code, but an activity's end matters anyway.
+            if let (Record::End { how, .. }, Source::Window) = (&mut record, task.source) {
+                *how = TaskEnd::RanAppCode;
             }
             if step == Step::Start && task.source == Source::Checkpoint && is_in_place {
                 comparable.push(task.start.task);

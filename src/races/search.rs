@@ -77,6 +77,8 @@ pub struct Examined {
     pub runs: usize,
     /// What those took.
     pub running: Duration,
+    /// How many of those runs were flips, and what they took.
+    pub flips: (usize, Duration),
     /// The trace with its data races pinned, if that was called for and replays.
     pub pinned: Option<Trace>,
     /// Why races may have been missed.
@@ -121,7 +123,6 @@ impl Search {
         let mut runner = Runner::new(run, subject.build);
         let base = self.observe(subject, &mut runner, &mut examined)?;
         (runner.runs, runner.time, examined.replay) = (0, Duration::ZERO, base.duration);
-        let mut flips = 0;
         for (number, life) in base.trace.lives.iter().enumerate() {
             let table = &subject.build.tables.accesses;
             let history = History::read(&base.trace.header, life, table, sightings(&base, number));
@@ -140,7 +141,7 @@ impl Search {
                 if self.tried.contains(&key) {
                     continue;
                 }
-                if flips + trials.flips >= self.options.limit || self.is_late() {
+                if examined.flips.0 + trials.flips.0 >= self.options.limit || self.is_late() {
                     self.untried.push(race);
                     continue;
                 }
@@ -150,7 +151,8 @@ impl Search {
                 judged(&mut race)?;
                 self.races.push(race);
             }
-            flips += trials.flips;
+            examined.flips.0 += trials.flips.0;
+            examined.flips.1 += trials.flips.1;
             let lives = base.trace.lives.len();
             let share = (self.options.explore + number) / lives;
             self.explore((&history, &analysis), share, &mut trials, judged)?;
@@ -195,13 +197,16 @@ impl Search {
 
     /// Whether a harmful race already has the effect of this one.
     fn explains(&self, race: &Race) -> bool {
-        let signature = |race: &Race| race.crash.as_ref().map(|crash| crash.signature.clone());
+        let place = |race: &Race| {
+            let crash = race.crash.as_ref()?;
+            Some((crash.exception.clone(), crash.location().map(str::to_owned)))
+        };
         let effect = |race: &Race| race.reason.split_once(" leaves ").map(|it| it.1.to_owned());
         let mut harmful = self
             .races
             .iter()
             .filter(|it| it.verdict == Verdict::Harmful);
-        harmful.any(|it| (signature(it), effect(it)) == (signature(race), effect(race)))
+        harmful.any(|it| (place(it), effect(it)) == (place(race), effect(race)))
     }
 
     /// Replays the trace with probes. What is analysed is that replay.
@@ -334,15 +339,19 @@ impl Search {
 
 const CRASHED_EARLY: &str = "before it gets to the second access, the other order";
 
-/// Gives `race` the verdict of the first occurrence that can be flipped. Says whether any ran.
+/// Gives `race` the gravest verdict of its occurrences, of which one in each setting is run until
+/// one shows something. Says whether any ran.
 fn verify<E>(
     (history, analysis): (&History, &Analysis),
     candidate: &Candidate,
     trials: &mut Trials<E>,
     race: &mut Race,
 ) -> Result<bool, E> {
-    let mut has_run = false;
+    let (mut has_run, mut benign, mut settled) = (false, None, Vec::new());
     for &pair in &candidate.pairs {
+        if settled.contains(&pair.setting(history)) {
+            continue;
+        }
         let Pair { first, second, .. } = pair;
         race.accesses = describe::race(history, candidate, pair, race.accesses[0].life).accesses;
         let plan = match flip::flip(history, analysis.edges(candidate.inputs), pair) {
@@ -364,7 +373,9 @@ fn verify<E>(
         let trial = trials.run(&plan)?;
         let (run, seen) = trials.life(trial);
         let reached = judge::reached(history, pair, run, seen);
-        let crashed = run.crash().is_some() && history.life.crash().is_none();
+        let crashed = run
+            .crash()
+            .is_some_and(|new| history.life.crash().is_none_or(|old| !old.repeats(&new)));
         let racers = [first, second].map(|at| history.task(at).start.task);
         match reached {
             Reached::Yes
@@ -393,9 +404,17 @@ fn verify<E>(
             }
             Reached::No(verdict, reason) => (race.verdict, race.reason) = (verdict, reason),
         }
-        if race.verdict != Verdict::Infeasible {
-            break;
+        match race.verdict {
+            Verdict::Harmful | Verdict::Undecided => return Ok(true),
+            Verdict::Infeasible => {}
+            Verdict::Benign => {
+                settled.push(pair.setting(history));
+                benign.get_or_insert_with(|| race.clone());
+            }
         }
+    }
+    if let Some(benign) = benign.filter(|_| race.verdict != Verdict::Undecided) {
+        *race = benign;
     }
     Ok(has_run)
 }

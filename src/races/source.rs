@@ -42,7 +42,8 @@ impl Source {
     pub fn of(start: &Start, index: &Index) -> Option<Self> {
         let name = index.name(start.name).map_or("", |name| &name.text);
         let times_gesture = name.contains("$CheckFor") || name.contains("$GestureHandler");
-        if index.is_unordered(start.task) && !times_gesture {
+        let destroys = name.starts_with("lifecycle") && name.contains("Destroy");
+        if index.is_unordered(start.task) && !times_gesture && !destroys {
             return None;
         }
         Some(match start.kind {

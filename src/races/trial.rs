@@ -31,8 +31,8 @@ pub(super) struct Trials<'t, 'r, E> {
     number: usize,
     control: Option<Life>,
     kept: Vec<Trial>,
-    /// How many different plans have been run.
-    pub flips: usize,
+    /// How many different plans have been run, and what that took.
+    pub flips: (usize, Duration),
 }
 
 struct Trial {
@@ -104,7 +104,7 @@ impl<'t, 'r, E> Trials<'t, 'r, E> {
             number,
             control: None,
             kept: Vec::new(),
-            flips: 0,
+            flips: Default::default(),
         }
     }
 
@@ -135,8 +135,8 @@ impl<'t, 'r, E> Trials<'t, 'r, E> {
         if sizes.sum::<usize>() > KEPT_BYTES {
             self.kept.clear();
         }
-        self.flips += 1;
         let finished = self.follow(&plan.life)?;
+        self.flips = (self.flips.0 + 1, self.flips.1 + finished.duration);
         self.kept.push(Trial {
             stops: plan.stops.clone(),
             finished,
@@ -248,7 +248,10 @@ impl<'t, 'r, E> Trials<'t, 'r, E> {
             ));
         }
         let rests_on = |value: &judge::Invented| {
-            format!("that may rest on a value that was not recorded, of {}", value.site)
+            format!(
+                "that may rest on a value that was not recorded, of {}",
+                value.site
+            )
         };
         if let Some(value) = invented.first().filter(|it| !it.is_clock) {
             return Ok(Some(rests_on(value)));
@@ -258,7 +261,11 @@ impl<'t, 'r, E> Trials<'t, 'r, E> {
         if effect.crash().is_none() && (effect.is_passing() || !invented.is_empty()) {
             let again = self.follow(&plan.life)?;
             if self.effect(&again, plan) != *effect {
-                return Ok(Some(invented.first().map_or("not in a second run".into(), rests_on)));
+                return Ok(Some(
+                    invented
+                        .first()
+                        .map_or("not in a second run".into(), rests_on),
+                ));
             }
         }
         Ok(None)

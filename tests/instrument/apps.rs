@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use reprise::apk::{Apk, App};
-use reprise::instrument::{Options, instrument};
+use reprise::instrument::{Options, Probes, instrument};
 
 use super::builds::{Scratch, assert_installable, manifest_tree, program, spec};
 use crate::support::{app, app_names, finish, tool};
@@ -57,6 +57,23 @@ fn every_app_installs_and_verifies_as_well_as_its_original() {
                 "{entry}"
             );
             assert_eq!(before.is_compressed(entry), after.is_compressed(entry));
+        }
+    }
+}
+
+#[test]
+fn every_app_verifies_with_every_probe() {
+    for name in app_names() {
+        let (scratch, original) = (Scratch::new(), app(name));
+        let options = Options {
+            probes: Probes::all(),
+            ..Options::default()
+        };
+        let build = scratch.instrument(&original, "out.apk", options);
+        assert!(!build.tables.accesses.probes.is_empty(), "{name}");
+        let newly_rejected = rejected(&build.apks[0]);
+        if !newly_rejected.is_empty() {
+            assert_eq!(newly_rejected, rejected(&original), "{name}");
         }
     }
 }

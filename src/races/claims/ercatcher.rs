@@ -52,9 +52,13 @@ pub(super) fn parse(text: &str) -> Parsed {
                 )
             })
         };
+        // In a race between two writes, one of them stands in the column for reads.
+        let store = format!("{} = ", cell(2)?);
+        let mut statements = row.iter().flat_map(str::lines);
+        let both_write = statements.any(|it| it.starts_with("Read Stmt") && it.contains(&store));
         let sides = [
             Side::in_method(cell(0)?, Some(true)),
-            Side::in_method(cell(1)?, Some(false)),
+            Side::in_method(cell(1)?, Some(both_write)),
         ];
         let (class, field) = qualified(&member(cell(2)?));
         claims.push((

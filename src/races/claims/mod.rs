@@ -281,7 +281,7 @@ impl Claim {
         let (verdict, reason) = match missing.is_empty() {
             true => (
                 Verdict::Infeasible,
-                "the trace makes both accesses, but in a fixed order or to different objects"
+                "the trace makes both accesses, but in a fixed order, under one lock or to different objects"
                     .into(),
             ),
             false => (
