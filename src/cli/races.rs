@@ -1,10 +1,8 @@
 //! `reprise races`: finds the races in traces, and tries the other order of each.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use reprise::apk::App;
 use reprise::device::Profile;
 use reprise::instrument::Probes;
 use reprise::races::claims::{self, Claim};
@@ -15,7 +13,8 @@ use serde_json::{Value, json};
 
 use super::console::{count, quoted};
 use super::device::Bench;
-use super::failure::{check_distinct, check_writable};
+use super::failure::{check_distinct, check_writable, place};
+use super::target::Target;
 use super::{Console, Done, Failure, Status, device, show};
 
 const JSON: &str = "races.json";
@@ -54,12 +53,8 @@ pub struct Arguments {
     /// Also write the trace with its data races pinned, so that replays do not diverge on them
     #[arg(long)]
     pin: bool,
-    /// The recorded app, if it is not in the cache; repeat it for splits
-    #[arg(long, value_name = "APP")]
-    apk: Vec<PathBuf>,
-    /// R8's mapping.txt for that app
-    #[arg(long, value_name = "FILE")]
-    mapping: Option<PathBuf>,
+    #[command(flatten)]
+    target: Target,
     #[command(flatten)]
     device: device::Arguments,
 }
@@ -254,16 +249,8 @@ impl Work<'_> {
         if let Some(built) = self.build.take_if(fits) {
             return Ok(built);
         }
-        let app = (!arguments.apk.is_empty()).then(|| App::open(&arguments.apk));
-        let app = Build::app_for(&self.cache, trace, app.transpose()?)?;
-        let probes = Probes::of_accesses();
-        let build = Build::probed_for_trace(
-            &self.cache,
-            trace,
-            &app,
-            arguments.mapping.as_deref(),
-            probes,
-        )?;
+        let app = arguments.target.app(&self.cache, trace)?;
+        let build = (arguments.target).probed(&self.cache, trace, &app, Probes::of_accesses())?;
         Ok((ours.clone(), build))
     }
 
@@ -314,12 +301,10 @@ fn save(trace: &Trace, folder: &Path, stem: &str, console: Console) -> Result<Pa
 }
 
 fn write(path: &Path, content: Value, console: Console) -> Result<(), Failure> {
-    let write = || {
-        let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
-        writeln!(draft, "{:#}", console.masked_json(content))?;
-        draft.persist(path).map(drop).map_err(std::io::Error::from)
-    };
-    write().map_err(|cause| Failure::unwritable(path, cause))
+    place(
+        path,
+        format!("{:#}\n", console.masked_json(content)).as_bytes(),
+    )
 }
 
 fn replay_command(race: &Race) -> Option<String> {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use reprise::apk::App;
+use reprise::instrument::Probes;
 use reprise::session::{Build, Cache, device_for};
 use reprise::trace::Trace;
 
@@ -32,12 +33,18 @@ impl Target {
     }
 
     pub fn build(&self, cache: &Cache, trace: &Trace, app: &App) -> Result<Build, Failure> {
-        Ok(Build::for_trace(
-            cache,
-            trace,
-            app,
-            self.mapping.as_deref(),
-        )?)
+        self.probed(cache, trace, app, Probes::default())
+    }
+
+    pub fn probed(
+        &self,
+        cache: &Cache,
+        trace: &Trace,
+        app: &App,
+        probes: Probes,
+    ) -> Result<Build, Failure> {
+        let mapping = self.mapping.as_deref();
+        Ok(Build::probed_for_trace(cache, trace, app, mapping, probes)?)
     }
 
     /// Starts a device like that of `trace`, and builds the app while it boots.

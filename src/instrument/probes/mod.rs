@@ -36,7 +36,6 @@ impl Probes {
 
     /// Only those that finding races takes.
     pub fn of_accesses() -> Self {
-        #[allow(clippy::needless_update, reason = "other kinds are off")]
         Self {
             accesses: true,
             ..Self::default()
