@@ -213,7 +213,7 @@ fn main() {
     if arguments.apps.is_empty() {
         return scaling();
     }
-    let mut device = Simulator::start(simulator::Options::new(&support::cache())).unwrap();
+    let mut device = Simulator::start(simulator::Options::new(support::cache())).unwrap();
     let mut cost = Cost::default();
     println!("| App | Recording | Alone | With its report |\n|---|---|---|---|");
     for apk in &arguments.apps {
