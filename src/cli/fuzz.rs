@@ -258,6 +258,9 @@ fn conclude(
         &within("coverage.csv"),
         report::coverage_csv(&report).as_bytes(),
     )?;
+    let replay = |trace: &Path| format!("reprise replay {}", quoted(trace));
+    let page = report::fuzz_page(package, (&report, &crashes), |it| console.mask(it), replay);
+    write_whole(&within("index.html"), page.as_bytes())?;
     write_whole(&within("coverage.lcov"), report.lcov.as_bytes())?;
     report
         .warnings

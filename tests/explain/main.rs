@@ -7,6 +7,7 @@ mod browser;
 mod debugging;
 mod edits;
 mod exports;
+mod findings;
 mod pages;
 mod process;
 mod suites;
