@@ -124,6 +124,9 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         sarif::log(&races, replay_command),
         console,
     )?;
+    let read = |path: &Path| Some(console.masked(Trace::read(path).ok()?));
+    let page = reprise::report::races_page(&races, read, |it| console.mask(it), replay_command);
+    super::failure::place(&arguments.output.join("index.html"), page.as_bytes())?;
     tell(&races, &arguments.output, console);
     let status = match races.iter().any(|race| race.verdict == Verdict::Harmful) {
         true => Status::Finding,

@@ -21,7 +21,7 @@ pub use export::{Format, Sink, Unexportable, export};
 pub use junit::{Case, CaseResult, junit};
 pub use listing::listing;
 pub use media::Picture;
-pub use page::{Photographer, fuzz_page, trace_page};
+pub use page::{Photographer, fuzz_page, races_page, trace_page};
 pub use source::source_lines;
 pub use steps::{Step, steps};
 pub use story::{causes, find_task};

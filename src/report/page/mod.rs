@@ -4,12 +4,14 @@
 //! scripts and load nothing, so no text of an app's could reach out even if it became markup.
 
 mod fuzz;
+mod races;
 mod schedule;
 mod screens;
 mod trace;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 pub use fuzz::fuzz_page;
+pub use races::races_page;
 pub use screens::Photographer;
 use serde_json::Value;
 pub use trace::trace_page;
