@@ -149,7 +149,9 @@ final class Follower {
     Name name = Session.plan.names.get(step.name);
     boolean system = name != null && MessageNames.isFromSystem(name);
     boolean patient = system && !absent.contains(step.name);
-    if (step.script.silent && waited > (patient ? SYSTEM_PATIENCE_MS : SILENT_PATIENCE_MS)) {
+    long patience = patient ? SYSTEM_PATIENCE_MS : SILENT_PATIENCE_MS;
+    patience += Session.isStrict() ? MessageNames.systemDelay(name) : 0;
+    if (step.script.silent && waited > patience) {
       absent.add(step.name);
       Turnstile.skip(step);
       return true;

@@ -174,6 +174,18 @@ final class MessageNames {
     return name.text.startsWith(LIFECYCLE);
   }
 
+  /**
+   * How long the system may sit on a message. If the app never reports that it is idle, the
+   * activity that it has left is stopped or destroyed only after ten seconds.
+   */
+  static long systemDelay(Name name) {
+    boolean retires =
+        name != null
+            && isLifecycle(name)
+            && (name.text.contains("Stop") || name.text.contains("Destroy"));
+    return retires ? 10_000 : 0;
+  }
+
   /** Fires if a finger stays down long enough. */
   static boolean isGestureTimer(Name name) {
     return name != null

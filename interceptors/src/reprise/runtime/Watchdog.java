@@ -79,7 +79,7 @@ final class Watchdog {
       return BUSY_MS;
     }
     if (Session.isStrict()) {
-      return STRICT_IDLE_MS;
+      return STRICT_IDLE_MS + MessageNames.systemDelay(Session.plan.names.get(head.name));
     }
     if (Haste.on && Control.isDeviceReady()) {
       return Haste.idleLimit();
