@@ -236,8 +236,11 @@ impl<'h> Detector<'h> {
         };
         uses.holds_object = stores_object || uses.holds_object && !probe.writes;
         let earlier = &mut uses.earlier[usize::from(probe.writes)];
-        let lane = |task: u32| history.tasks[task as usize].queue.ok_or(task);
-        earlier.retain(|other| other.probe != own.probe || lane(other.task) != lane(own.task));
+        // An access stands for an earlier one at the same probe only if it follows that one.
+        earlier.retain(|other| {
+            other.probe != own.probe
+                || other.task != own.task && !self.order.precedes(other.node as Node, task)
+        });
         earlier.drain(..earlier.len().saturating_sub(REMEMBERED - 1));
         earlier.push(own);
         self.uses[touch.place as usize] = uses;

@@ -100,6 +100,14 @@ fn each_queue_rule_orders_one_twin_and_not_the_other() {
 }
 
 #[test]
+fn a_tasks_own_read_does_not_hide_an_earlier_one_from_its_write() {
+    assert_eq!(
+        flipped("i1 f2 . t2 p3 . m3 r . i4 r w ."),
+        Ok(vec![1, 2, 4, -2, 3])
+    );
+}
+
+#[test]
 fn a_message_that_is_due_is_put_off_at_its_post() {
     assert_eq!(
         flipped("i1 f2 . t2 p3 . m3 r . i4 w ."),
