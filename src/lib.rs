@@ -37,6 +37,9 @@ pub mod minimize;
 // Races.
 pub mod races;
 
+// Concolic testing.
+pub mod concolic;
+
 // The fuzzer.
 pub mod fuzz;
 

@@ -76,6 +76,12 @@ impl App {
         })
     }
 
+    /// Keeps a temporary folder that holds its files, for as long as the app is open.
+    pub fn holding(mut self, folder: TempDir) -> Self {
+        self._unpacked.push(folder);
+        self
+    }
+
     /// The base, then the splits by name.
     pub fn apks(&self) -> &[Apk] {
         &self.apks

@@ -15,6 +15,7 @@ pub mod attribute {
     pub const HAS_CODE: Attribute = android("hasCode", 0x0101_000c);
     pub const ENABLED: Attribute = android("enabled", 0x0101_000e);
     pub const DEBUGGABLE: Attribute = android("debuggable", 0x0101_000f);
+    pub const EXPORTED: Attribute = android("exported", 0x0101_0010);
     pub const PROCESS: Attribute = android("process", 0x0101_0011);
     pub const TARGET_PACKAGE: Attribute = android("targetPackage", 0x0101_0021);
     pub const MIN_SDK: Attribute = android("minSdkVersion", 0x0101_020c);

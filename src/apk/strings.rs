@@ -9,7 +9,7 @@ pub(super) const CHUNK: u16 = 0x0001;
 const HEADER_SIZE: usize = 28;
 const UTF8: u32 = 1 << 8;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Strings {
     utf8: bool,
     offsets: Vec<u32>,

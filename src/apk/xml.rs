@@ -124,6 +124,26 @@ impl Document {
         })
     }
 
+    /// A manifest with nothing in it but this package name.
+    pub fn manifest(package: &str) -> Self {
+        let mut strings = Strings::default();
+        let [name, key, value] = ["manifest", "package", package].map(|it| strings.push(it));
+        let root = Tag {
+            line: 1,
+            namespace: NONE,
+            name,
+            special: [0; 3],
+            attributes: vec![[NONE, key, value, TYPE_STRING << 24 | 8, value]],
+            children: Vec::new(),
+        };
+        Self {
+            strings,
+            ids: Vec::new(),
+            tags: vec![root],
+            nodes: vec![Node::Start(Element(0)), Node::End(Element(0))],
+        }
+    }
+
     /// The outermost element.
     pub fn root(&self) -> Element {
         Element(0)

@@ -98,6 +98,7 @@ failures! {
     instrument::Error: |_| None,
     device::Error: device::Error::help,
     reprise::races::claims::Error: |error| Some(error.help()),
+    reprise::concolic::Error: reprise::concolic::Error::help,
     session::Error: session::Error::help,
     reprise::fuzz::Error: reprise::fuzz::Error::help,
     reprise::minimize::Error: reprise::minimize::Error::help,

@@ -53,6 +53,9 @@ pub struct Arguments {
     /// Look for the crash in this file, as logcat, Crashlytics or the Play Console shows it
     #[arg(long, value_name = "STACK")]
     target: Option<PathBuf>,
+    /// When coverage stalls, solve for the values that lead further; it needs z3
+    #[arg(long)]
+    concolic: bool,
     /// Start every run where this trace ends
     #[arg(long, value_name = "TRACE")]
     from: Option<PathBuf>,
@@ -216,7 +219,11 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         probed: &probed,
         build: &build,
     };
-    let derivers = Vec::new();
+    let mut derivers: Vec<(fuzz::When, Box<dyn fuzz::Deriver>)> = Vec::new();
+    if arguments.concolic {
+        let explorer = reprise::concolic::traces::Explorer::new(&app, build)?;
+        derivers.push((fuzz::When::Stalled, Box::new(explorer)));
+    }
     let mut devices: Vec<_> = benches.iter_mut().map(Bench::device).collect();
     let report = fuzz::fuzz(&mut devices, subject, &options, derivers);
     status.clear();

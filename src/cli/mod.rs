@@ -1,5 +1,6 @@
 //! The command line: one file for each command, which parses, calls the library and prints.
 
+mod concolic;
 mod console;
 mod demo;
 mod device;
@@ -58,6 +59,7 @@ enum Command {
     Fuzz(fuzz::Arguments),
     Minimize(minimize::Arguments),
     Races(races::Arguments),
+    Concolic(concolic::Arguments),
     Show(show::Arguments),
     Diff(diff::Arguments),
     Edit(edit::Arguments),
@@ -101,6 +103,7 @@ pub fn main() -> ExitCode {
         Command::Fuzz(arguments) => fuzz::run(arguments, console),
         Command::Minimize(arguments) => minimize::run(arguments, console),
         Command::Races(arguments) => races::run(arguments, console),
+        Command::Concolic(arguments) => concolic::run(arguments, console),
         Command::Show(arguments) => show::run(arguments, console),
         Command::Diff(arguments) => diff::run(arguments, console),
         Command::Edit(arguments) => edit::run(arguments, console),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use reprise::apk::App;
+use reprise::concolic::unit::Harness;
 use reprise::instrument::Probes;
 use reprise::session::{Build, Cache, device_for};
 use reprise::trace::Trace;
@@ -28,8 +29,12 @@ impl Target {
 
     /// The app to run `trace` on.
     pub fn app(&self, cache: &Cache, trace: &Trace) -> Result<App, Failure> {
-        let given = (!self.apk.is_empty()).then(|| App::open(&self.apk));
-        Ok(Build::app_for(cache, trace, given.transpose()?)?)
+        let given = match &self.apk[..] {
+            [] => None,
+            code if Harness::is_app_of(trace) => Some(Harness::new(cache, code, &|_| {})?.app),
+            apks => Some(App::open(apks)?),
+        };
+        Ok(Build::app_for(cache, trace, given)?)
     }
 
     pub fn build(&self, cache: &Cache, trace: &Trace, app: &App) -> Result<Build, Failure> {

@@ -20,6 +20,7 @@ mod hands;
 mod lcov;
 mod memory;
 mod outcome;
+mod solving;
 mod stack;
 mod stall;
 mod start;

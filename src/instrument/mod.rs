@@ -44,6 +44,7 @@ pub use frames::source_frames;
 pub use mapping::Mapping;
 pub use probes::Probes;
 pub use report::{Report, Site};
+pub use signature::java_name;
 pub use uncovered::Uncovered;
 
 use crate::apk::{App, Key, Packed};
@@ -84,6 +85,15 @@ pub struct Build {
 /// file for splits. On failure it leaves nothing there.
 pub fn instrument(app: &App, out: &Path, options: &Options) -> Result<Build> {
     Rewriter::built_in().instrument(app, out, options)
+}
+
+/// The DEX files of `app` as they were before any instrumenting, in the order that probes count them.
+pub fn original_code(app: &App) -> Result<Vec<Vec<u8>>> {
+    let mut code = Vec::new();
+    for apk in app.apks() {
+        code.extend(Original::of(apk)?.dex_files()?.into_iter().map(|it| it.1));
+    }
+    Ok(code)
 }
 
 /// A digest of everything but the app that decides what [`instrument`] writes.

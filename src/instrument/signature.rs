@@ -54,7 +54,7 @@ pub(super) fn descriptor(class: &str) -> String {
 }
 
 /// A type as Java writes it.
-pub(super) fn java_name(descriptor: &str) -> String {
+pub fn java_name(descriptor: &str) -> String {
     Type::Exact(descriptor.to_owned()).to_string()
 }
 

@@ -27,6 +27,14 @@ pub(super) enum Request<'a> {
     External {
         action: &'a str,
     },
+    RecordCall {
+        method: &'a str,
+        inputs: &'a str,
+    },
+    ProbeCall {
+        inputs: &'a str,
+        steps: u32,
+    },
     Finish,
     /// Is answered after `ms` at the latest, unless that is zero.
     Follow {
@@ -44,6 +52,7 @@ pub(super) struct Reply {
     pub closed: bool,
     pub inputs: usize,
     pub blocks: Vec<u32>,
+    pub call: Option<serde_json::Value>,
     pub external: Option<String>,
     pub stopped: Option<i64>,
     pub waiting: bool,

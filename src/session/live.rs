@@ -244,6 +244,22 @@ impl<'a> Live<'a> {
         })
     }
 
+    /// Calls a method of the app, as an input that is recorded.
+    pub fn record_call(&mut self, method: &str, inputs: &str) -> Result<(), Halt> {
+        self.ask(&Request::RecordCall { method, inputs }, PATIENCE)
+            .map(drop)
+    }
+
+    /// Calls a method unrecorded, for at most `steps` probes, and gives the runtime's account of it.
+    pub fn probe_call(
+        &mut self,
+        inputs: &str,
+        steps: u32,
+    ) -> Result<Option<serde_json::Value>, Halt> {
+        let reply = self.ask(&Request::ProbeCall { inputs, steps }, PATIENCE)?;
+        Ok(reply.and_then(|it| it.call))
+    }
+
     /// Follows every life of `plan`, leaving the last one running, and recording if a driver `continues`.
     pub(super) fn follow(&mut self, plan: &Plan, continues: bool) -> Result<(), Halt> {
         self.reach = self.device.reach();

@@ -28,7 +28,7 @@ pub use glance::{Glance, Pace};
 pub use journal::Journal;
 pub use live::{Halt, Live};
 pub use observer::Observer;
-pub use run::{Driver, Finished, Probed, Run, device_for, mode_for, run};
+pub use run::{Driver, Finished, Probed, Run, device_for, drive, mode_for, run};
 pub use screen::{Bounds, Node, Screen, Window};
 pub use share::{Shared, Unshareable, share};
 pub use verdict::Verdict;

@@ -74,6 +74,21 @@ pub fn run(device: &mut dyn Device, build: &Build, run: Run) -> Result<Finished,
     })
 }
 
+/// Records what `steps` do on a fresh install. Unlike a [`Driver`], they may borrow.
+pub fn drive(
+    device: &mut dyn Device,
+    build: &Build,
+    steps: impl FnOnce(&mut Live) -> Result<(), Halt>,
+) -> Result<Trace, Error> {
+    let mut app = Live::install(device, build, None)?;
+    for ended in [steps(&mut app), app.stop()] {
+        if let Err(Halt::Error(error)) = ended {
+            return Err(error);
+        }
+    }
+    Ok(app.into_trace())
+}
+
 /// The kind of device that `trace` was recorded on, if it says, and says something possible.
 pub fn device_for(trace: &Trace) -> Option<device::Profile> {
     let profile = trace.lives.first()?.profile()?;
@@ -96,5 +111,9 @@ pub fn device_for(trace: &Trace) -> Option<device::Profile> {
 pub fn mode_for(trace: &Trace, build: &Build, device: &device::Profile) -> Mode {
     let is_same =
         trace.header.app == build.header.app && device_for(trace).as_ref() == Some(device);
-    if is_same { Mode::Strict } else { Mode::Guided }
+    if is_same && !trace.is_sketch() {
+        Mode::Strict
+    } else {
+        Mode::Guided
+    }
 }

@@ -19,10 +19,7 @@ pub(super) fn name(name: &Name, rule: u64) -> Option<i64> {
     let created = || mix(mix(name.creator.0, site), name.ordinal.into());
     Some(match rule {
         0 => created(),
-        1 => name
-            .text
-            .encode_utf16()
-            .fold(0, |id, unit| mix(id, unit.into())),
+        1 => described(&name.text),
         2 => mix(1, site),
         3 => mix(0, site),
         4 => {
@@ -34,6 +31,11 @@ pub(super) fn name(name: &Name, rule: u64) -> Option<i64> {
         }
         _ => return None,
     })
+}
+
+/// The id of a name that is only a description.
+pub(super) fn described(text: &str) -> i64 {
+    text.encode_utf16().fold(0, |id, unit| mix(id, unit.into()))
 }
 
 /// The id of a name's run number `run`.

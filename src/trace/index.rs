@@ -132,6 +132,7 @@ fn input(event: &Value) -> String {
             };
             format!("{key} {}", if action == 0 { "down" } else { "up" })
         }
+        Some("call") => format!("call {}", event.field("method").text().unwrap_or_default()),
         Some("text") => format!("keyboard {}", event.field("call").text().unwrap_or("input")),
         other => format!("{} input", other.unwrap_or("unknown")),
     }

@@ -6,6 +6,7 @@
 mod action;
 mod audio;
 mod blobs;
+mod call;
 mod channels;
 mod codec;
 mod columns;

@@ -23,7 +23,7 @@ const FRAMEWORKS: [(u32, &str); 3] = [
 ];
 
 /// The API level that the simulator's sources are written against.
-const SOURCE_API: u32 = 35;
+pub(super) const SOURCE_API: u32 = 35;
 
 const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
 
@@ -113,10 +113,10 @@ pub fn framework_version(api: u32) -> Result<&'static str> {
     })
 }
 
-struct Setup<'a> {
-    cache: &'a Cache,
-    jdk: &'a Jdk,
-    progress: &'a dyn Fn(&str),
+pub(super) struct Setup<'a> {
+    pub cache: &'a Cache,
+    pub jdk: &'a Jdk,
+    pub progress: &'a dyn Fn(&str),
 }
 
 impl Setup<'_> {
@@ -136,7 +136,7 @@ impl Setup<'_> {
         Ok(jars)
     }
 
-    fn framework(&self, api: u32) -> Result<PathBuf> {
+    pub fn framework(&self, api: u32) -> Result<PathBuf> {
         let version = framework_version(api)?;
         let folder = self.cache.entry(&format!("android-{version}"), |to| {
             (self.progress)(&format!(
@@ -149,8 +149,12 @@ impl Setup<'_> {
     }
 
     fn maven(&self, to: &Path, goal: &str, argument: &str) -> Result<()> {
+        self.maven_with(pom(), to, goal, argument)
+    }
+
+    pub fn maven_with(&self, pom: &[u8], to: &Path, goal: &str, argument: &str) -> Result<()> {
         let mut maven = Command::new(toolchain::maven()?);
-        fs::write(to.join("pom.xml"), pom()).at(to)?;
+        fs::write(to.join("pom.xml"), pom).at(to)?;
         maven
             .current_dir(to)
             .env("JAVA_HOME", &self.jdk.home)
@@ -206,7 +210,7 @@ impl Setup<'_> {
         remove_folder(&to.join("classes"))
     }
 
-    fn java(&self, jars: &[PathBuf], main: &str) -> Command {
+    pub fn java(&self, jars: &[PathBuf], main: &str) -> Command {
         let mut java = Command::new(self.jdk.tool("java"));
         java.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp"]);
         java.arg(class_path(jars)).arg(main);
@@ -219,7 +223,7 @@ impl Setup<'_> {
     }
 
     /// Runs a tool, and keeps its output only if it fails.
-    fn run(&self, step: &str, command: &mut Command) -> Result<()> {
+    pub fn run(&self, step: &str, command: &mut Command) -> Result<()> {
         let folder = self.cache.path("");
         let log = tempfile::Builder::new()
             .prefix("setup-")

@@ -8,6 +8,7 @@ pub mod accesses;
 pub mod blocks;
 mod calls;
 mod method;
+pub mod paths;
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,8 @@ pub struct Probes {
     pub accesses: bool,
     /// Basic blocks, for coverage.
     pub blocks: bool,
+    /// Every branch and every value from outside, in these classes.
+    pub paths: Option<paths::Reach>,
 }
 
 impl Probes {
@@ -31,6 +34,7 @@ impl Probes {
         Self {
             accesses: true,
             blocks: true,
+            paths: Some(paths::Reach::App),
         }
     }
 
@@ -47,6 +51,7 @@ impl Probes {
         let kinds = [
             (self.accesses, accesses::OUTPUT),
             (self.blocks, blocks::OUTPUT),
+            (self.paths.is_some(), paths::OUTPUT),
         ];
         kinds.into_iter().filter(|it| it.0).map(|it| it.1)
     }
@@ -84,6 +89,8 @@ impl Probers {
         if probes.blocks {
             probers.push(Box::<blocks::Blocks>::default());
         }
+        // It comes last, since it adds instructions that the others must not take for the app's.
+        probers.extend(probes.paths.map(|reach| Box::new(reach) as Box<dyn Prober>));
         Self(probers)
     }
 

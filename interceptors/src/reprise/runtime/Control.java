@@ -106,6 +106,13 @@ final class Control {
         case "finish":
           finish();
           return reply.put("ok", true);
+        case "record_call":
+          Calls.record(request.getString("method"), request.getString("inputs"));
+          return reply.put("ok", true);
+        case "probe_call":
+          Callable<JSONObject> call =
+              () -> Calls.probe(request.getString("inputs"), request.getInt("steps"));
+          return reply.put("call", onMain(call, MAIN_THREAD_PATIENCE_MS));
         case "follow":
           return follow(request.optLong("ms"));
         default:

@@ -63,6 +63,8 @@ final class Inputs {
     switch (input.type) {
       case Keys.TYPE:
         return Keys.prepare(input, patient);
+      case Calls.TYPE:
+        return Calls.prepare(input);
       case Typing.TYPE:
         return Typing.prepare(input);
       default:

@@ -45,6 +45,7 @@ final class Log {
 
   /** Returns the record's position in the log, as {@link #end} and {@link #resume} do. */
   static synchronized long start(Task task, Name looper, long cause, Object payload) {
+    PathLog.started(task);
     declare(task.name);
     if (looper != null) {
       declare(looper);
@@ -110,6 +111,7 @@ final class Log {
 
   /** Tasks outside the schedule have no start, so their first value declares their name. */
   private static Encoder valueHeader(Task task, int site, int ordinal) {
+    PathLog.recorded(task, site, ordinal);
     declare(task.name);
     return ENCODER.reset(Tag.VALUE).i64(task.id).i32(site).i32(ordinal);
   }

@@ -136,7 +136,9 @@ final class Loop {
       if (message == null) {
         break;
       }
-      if (message.getTarget() == ticks) {
+      if (message.getCallback() instanceof Calls.Input) {
+        message.getCallback().run();
+      } else if (message.getTarget() == ticks) {
         quietly(message.getCallback());
       } else {
         receive(message);

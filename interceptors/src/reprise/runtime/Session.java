@@ -59,6 +59,7 @@ final class Session {
     data.save();
     Strand.boot();
     Sightings.open();
+    PathLog.open();
     Crashes.install();
     began = true;
     running = true;
@@ -124,6 +125,7 @@ final class Session {
 
   static void close() {
     Log.close();
+    PathLog.close();
     running = false;
     Control.announceEnd();
   }
