@@ -24,7 +24,7 @@ require() {
 
 require_test_packages() {
   require openjdk-17-jdk-headless:javac maven:mvn npm:npm python3-pip:pip3 zip:zip unzip:unzip patch:patch \
-    apksigner:apksigner zipalign:zipalign procps:pgrep z3:z3 \
+    apksigner:apksigner zipalign:zipalign procps:pgrep iproute2:ip z3:z3 \
     chromium:chromium xvfb:Xvfb xdotool:xdotool libgl1 libxi6 libxkbcommon0 gpsbabel:gpsbabel sox:sox \
     clang:clang++ make:make xz-utils:xz libicu-dev libexpat1-dev zlib1g-dev liblz4-1
 }

@@ -43,6 +43,9 @@ pub mod concolic;
 // The fuzzer.
 pub mod fuzz;
 
+// The self-test of a phone.
+pub mod doctor;
+
 // Reports.
 pub mod report;
 

@@ -1,4 +1,4 @@
-//! Two built files are committed, so that `cargo install` needs only Rust. They must match their sources.
+//! Some built files are committed, so that `cargo install` needs only Rust. They must match their sources.
 
 mod support;
 
@@ -23,5 +23,14 @@ fn the_demo_apk_is_built_from_its_sources() {
     assert!(
         rebuilt == fs::read(project("fixtures/notes/notes.apk")).unwrap(),
         "the demo is stale; with JDK 17, run: cp $(scripts/build-fixture notes) fixtures/notes/notes.apk"
+    );
+}
+
+#[test]
+fn the_self_test_apk_is_built_from_its_sources() {
+    let rebuilt = fs::read(fixture("selftest").apk).unwrap();
+    assert!(
+        rebuilt == fs::read(project("fixtures/selftest/selftest.apk")).unwrap(),
+        "it is stale; with JDK 17, run: cp $(scripts/build-fixture selftest) fixtures/selftest/selftest.apk"
     );
 }

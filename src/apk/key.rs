@@ -115,6 +115,12 @@ impl Key {
         hex::encode(Sha256::digest(&self.certificate_bytes))
     }
 
+    /// Whether the certificate is one that Android's build tools, or Reprise, make for debugging.
+    pub fn is_for_debugging(&self) -> bool {
+        let subject = self.certificate.tbs_certificate().subject().to_string();
+        (subject.split(',')).any(|part| matches!(part, "CN=Android Debug" | "CN=Reprise"))
+    }
+
     /// Signs with RSASSA-PKCS1-v1_5 and SHA-256.
     pub(super) fn sign(&self, message: &[u8]) -> Result<Vec<u8>> {
         let signature = self.signer.try_sign(message).map_err(Error::signing)?;

@@ -22,6 +22,7 @@ pub mod attribute {
     pub const VERSION_CODE: Attribute = android("versionCode", 0x0101_021b);
     pub const VERSION_NAME: Attribute = android("versionName", 0x0101_021c);
     pub const TARGET_SDK: Attribute = android("targetSdkVersion", 0x0101_0270);
+    pub const ALLOW_BACKUP: Attribute = android("allowBackup", 0x0101_0280);
     pub const SPLIT_REQUIRED: Attribute = android("isSplitRequired", 0x0101_0591);
     pub const REQUIRED_SPLIT_TYPES: Attribute = android("requiredSplitTypes", 0x0101_064e);
     pub const BACK_CALLBACK: Attribute = android("enableOnBackInvokedCallback", 0x0101_066c);

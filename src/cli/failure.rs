@@ -35,6 +35,11 @@ impl Failure {
         Self::new(format!("cannot write {}: {cause}", path.display()), help)
     }
 
+    pub fn in_one_line(&self) -> String {
+        let help = self.help.as_ref().map(|help| format!("; {help}"));
+        self.cause.clone() + &help.unwrap_or_default()
+    }
+
     pub fn to_json(&self) -> serde_json::Value {
         serde_json::json!({"error": self.cause, "help": self.help})
     }
@@ -99,6 +104,7 @@ failures! {
     device::Error: device::Error::help,
     reprise::races::claims::Error: |error| Some(error.help()),
     reprise::concolic::Error: reprise::concolic::Error::help,
+    device::adb::Error: |error| Some(error.help()),
     session::Error: session::Error::help,
     reprise::fuzz::Error: reprise::fuzz::Error::help,
     reprise::minimize::Error: reprise::minimize::Error::help,

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use reprise::apk::{App, Key, Keystore};
+use reprise::apk::App;
 use reprise::instrument::{Mapping, Options, instrument};
 use reprise::spec;
 use serde_json::json;
 
 use super::console::count;
 use super::failure::check_distinct;
+use super::signing::Signing;
 use super::{Console, Done, Status};
 
 /// Add the runtime and its interceptors to an app
@@ -23,29 +24,8 @@ pub struct Arguments {
     /// The APK to write; a folder, for splits
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// Sign with a key from this PKCS12 or JKS file, rather than with your own Reprise key
-    #[arg(long, value_name = "FILE")]
-    keystore: Option<PathBuf>,
-    /// The keystore's password
-    #[arg(
-        long,
-        value_name = "PASSWORD",
-        env = "REPRISE_KEYSTORE_PASSWORD",
-        hide_env_values = true,
-        default_value = "android"
-    )]
-    keystore_password: String,
-    /// The key to use, if the keystore holds several
-    #[arg(long, value_name = "ALIAS", requires = "keystore")]
-    key_alias: Option<String>,
-    /// The key's password, if it is not the keystore's
-    #[arg(
-        long,
-        value_name = "PASSWORD",
-        env = "REPRISE_KEY_PASSWORD",
-        hide_env_values = true
-    )]
-    key_password: Option<String>,
+    #[command(flatten)]
+    signing: Signing,
 }
 
 /// An app, and what it is instrumented with.
@@ -53,7 +33,7 @@ pub struct Arguments {
 pub struct Input {
     /// An APK, original or instrumented, or splits: several APKs, a folder, .apks or .xapk
     #[arg(required = true, value_name = "APP")]
-    app: Vec<PathBuf>,
+    pub app: Vec<PathBuf>,
     /// Also intercept the calls that this spec names
     #[arg(long, value_name = "FILE")]
     spec: Vec<PathBuf>,
@@ -84,26 +64,15 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
     let Arguments {
         input,
         output,
-        keystore,
-        keystore_password: password,
-        key_alias: alias,
-        key_password,
+        signing,
     } = arguments;
-    check_distinct(&output, input.paths().chain(&keystore))?;
+    check_distinct(&output, input.paths().chain(&signing.keystore))?;
     let (app, specs) = input.open()?;
-    let key = keystore.map(|path| {
-        Key::from_keystore(&Keystore {
-            path,
-            password,
-            alias,
-            key_password,
-        })
-    });
     let mapping = input.mapping.as_deref().map(Mapping::read).transpose()?;
     let options = Options {
         specs,
         mapping,
-        key: key.transpose()?,
+        key: signing.key()?,
         without: input.without.clone(),
         ..Options::default()
     };

@@ -4,6 +4,7 @@ mod concolic;
 mod console;
 mod demo;
 mod device;
+mod devices;
 mod diff;
 mod doctor;
 mod edit;
@@ -15,11 +16,13 @@ mod instrument;
 mod interrupt;
 mod minimize;
 mod onlooker;
+mod pull;
 mod races;
 mod record;
 mod replay;
 mod share;
 mod show;
+mod signing;
 mod span;
 mod status;
 mod suite;
@@ -65,6 +68,8 @@ enum Command {
     Edit(edit::Arguments),
     Export(export::Arguments),
     Share(share::Arguments),
+    Pull(pull::Arguments),
+    Devices(devices::Arguments),
     Doctor(doctor::Arguments),
 }
 
@@ -108,6 +113,8 @@ pub fn main() -> ExitCode {
         Command::Diff(arguments) => diff::run(arguments, console),
         Command::Edit(arguments) => edit::run(arguments, console),
         Command::Export(arguments) => export::run(arguments, console),
+        Command::Pull(arguments) => pull::run(arguments, console),
+        Command::Devices(arguments) => devices::run(arguments, console),
         Command::Doctor(arguments) => doctor::run(arguments, console),
     };
     let (status, result) = done.unwrap_or_else(|failure| {

@@ -1,13 +1,16 @@
-//! `reprise record`: drives an app with a flow or a monkey, and writes the trace.
+//! `reprise record`: lets a person, a flow or a monkey drive an app, and writes the trace.
 
 use std::path::{Path, PathBuf};
 
-use reprise::device::Profile;
-use reprise::drive::{Flow, Monkey};
-use reprise::session::{Build, Cache, Driver, Journal, Run};
+use indicatif::{ProgressBar, ProgressFinish};
+use reprise::device::adb::Data;
+use reprise::device::{Profile, is_package_name};
+use reprise::drive::{Flow, Monkey, Person};
+use reprise::session::{Build, Cache, Counts, Driver, Journal, Run};
 use reprise::trace::{Ending, Life};
 use reprise::window;
 use serde_json::json;
+use tempfile::TempDir;
 
 use super::console::count;
 use super::failure::{check_distinct, check_writable};
@@ -15,10 +18,12 @@ use super::{Console, Done, Failure, Status, device, instrument};
 
 /// Run an app, and record everything needed to repeat the run
 ///
-/// With both a flow and a monkey, the monkey continues where the flow ends. With neither, you
-/// use the app yourself, on the simulator in a window. A crash ends the recording, and counts as success.
+/// With both a flow and a monkey, the monkey continues where the flow ends. With neither, you use the
+/// app yourself: on a phone until Ctrl-C, and on the simulator in a window. A crash ends the
+/// recording, and counts as success. On a phone, APP may be an installed app's package name.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
+    reprise record com.example.notes -o bug.trace -s 1A2B3C\n  \
     reprise record app.apk -o login.trace --flow login.yaml\n  \
     reprise record app.apk -o monkey.trace --monkey 300 --seed 7")]
 pub struct Arguments {
@@ -62,25 +67,78 @@ pub fn read_flow(path: &Path, env: &[(String, String)], package: &str) -> Result
     Ok(flow)
 }
 
+/// If `app` is a package's name and no file, replaces it with the APKs that the phone has.
+fn fetch_installed(
+    app: &mut Vec<PathBuf>,
+    device: &device::Choice,
+    console: Console,
+) -> Result<Option<TempDir>, Failure> {
+    let name = match &app[..] {
+        [only] if !only.exists() => only.to_string_lossy().into_owned(),
+        _ => return Ok(None),
+    };
+    let is_file = [".apk", ".apks", ".xapk", ".aab"]
+        .iter()
+        .any(|it| name.ends_with(it));
+    let Some(phone) = device
+        .phone()?
+        .filter(|_| is_package_name(&name) && !is_file)
+    else {
+        return Ok(None);
+    };
+    console.progress(format_args!("Fetching {name} from {}", phone.serial()));
+    let folder =
+        TempDir::new().map_err(|cause| Failure::unwritable(&std::env::temp_dir(), cause))?;
+    *app = phone.fetch_app(&name, folder.path())?;
+    Ok(Some(folder))
+}
+
+/// A terminal gets a line that changes; anything else gets a new one for each batch of inputs.
+fn person(console: Console) -> Person {
+    let line = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    let mut shown = None;
+    let progress = move |counts: Counts| {
+        let (inputs, tasks) = (count(counts.inputs, "input"), count(counts.tasks, "task"));
+        let words = format!("{inputs}, {tasks}; use the app, and press Ctrl-C to finish");
+        if !line.is_hidden() {
+            line.set_message(words);
+            line.tick();
+        } else if shown.replace(counts.inputs) != Some(counts.inputs) {
+            console.progress(words);
+        }
+    };
+    Person {
+        is_done: super::interrupt::flag().clone(),
+        progress: Box::new(progress),
+    }
+}
+
 pub fn run(arguments: Arguments, console: Console) -> Done {
     let Arguments {
-        input,
+        mut input,
         output,
         flow,
         env,
         monkey,
         seed,
         max_size,
-        device,
+        mut device,
     } = arguments;
     check_distinct(&output, input.paths().chain(&flow))?;
+    device.choice.or_attached()?;
+    let _fetched = fetch_installed(&mut input.app, &device.choice, console)?;
     let (app, specs) = input.open()?;
     let mut drivers: Vec<Box<dyn Driver>> = Vec::new();
     if let Some(path) = &flow {
         drivers.push(Box::new(read_flow(path, &env, &app.manifest().package)?));
     }
     let seed = seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
-    if monkey.is_some() || flow.is_none() {
+    // A script could do anything to the user's data, so it works on a copy.
+    device.data = Data::Copy;
+    if monkey.is_none() && flow.is_none() && device.choice.is_phone() {
+        device.data = Data::Own;
+        drivers.push(Box::new(person(console)));
+    } else if monkey.is_some() || flow.is_none() {
         drivers.push(Box::new(Monkey::new(monkey.unwrap_or(0), seed)));
     }
     check_writable(&output)?;
@@ -126,6 +184,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         })?,
         false => record(&mut drivers, &mut journal),
     };
+    drop(drivers);
     let finished = match finished {
         Ok(finished) => finished,
         Err(failure) => {
@@ -154,6 +213,10 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         console.say("It saw credentials, so it is sealed with your key; `reprise share` makes a copy for others");
     }
     summary.crash.iter().for_each(|crash| console.crash(crash));
+    let logcat = device::save_logcat(&finished.trace, &bench.phone_log(), &output, console);
+    if let Some(path) = &logcat {
+        console.say(format_args!("The phone's log is in {path}"));
+    }
     let mut status = Status::AsExpected;
     if let Some(step) = &finished.failed_step {
         console.say(format_args!("The flow failed at {step}"));
@@ -196,6 +259,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         "crash": summary.crash,
         "failed_step": finished.failed_step,
         "limit": limit,
+        "logcat": logcat,
         "cut_short": summary.ending == Ending::Cut,
         "sealed": summary.sealed,
         "seed": monkey.map(|_| seed),

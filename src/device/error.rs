@@ -35,6 +35,8 @@ pub enum Error {
     Refused { request: String, cause: String },
     #[error("the simulator stopped working: {0}")]
     Lost(String),
+    #[error(transparent)]
+    Adb(#[from] super::adb::Error),
     #[error("cannot use {}: {source}", path.display())]
     File { path: PathBuf, source: io::Error },
 }
@@ -58,6 +60,7 @@ impl Error {
             }
             Self::DebugPort { .. } => "choose another with --port".into(),
             Self::BadApp { .. } => "check that the APK installs on a phone".into(),
+            Self::Adb(error) => error.help(),
             _ => return None,
         })
     }

@@ -4,7 +4,9 @@
 //! depend on the simulator's powers.
 
 mod action;
+pub mod adb;
 mod error;
+mod paths;
 pub mod simulator;
 
 use std::io::{self, Read, Write};
@@ -16,6 +18,7 @@ pub use action::{
 };
 use error::At;
 pub use error::Error;
+pub use paths::is_package_name;
 
 /// The result of asking a device for something.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -47,6 +50,16 @@ pub struct Profile {
     pub locale: String,
     /// An IANA time zone.
     pub zone: String,
+    /// The build fingerprint of a phone or an emulator. The simulator has none.
+    #[serde(rename = "fingerprint", skip_serializing_if = "Option::is_none")]
+    pub phone: Option<String>,
+}
+
+impl std::fmt::Display for Profile {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let screen = format!("{}x{} at {} dpi", self.width, self.height, self.dpi);
+        write!(f, "API {}, {screen}, {}", self.api, self.locale)
+    }
 }
 
 impl Default for Profile {
@@ -59,6 +72,7 @@ impl Default for Profile {
             dpi: 320,
             locale: "en-US".into(),
             zone: "UTC".into(),
+            phone: None,
         }
     }
 }
@@ -92,6 +106,11 @@ pub trait Device: Send {
     /// What a replay or a derived run may touch outside the app.
     fn reach(&self) -> crate::trace::Reach {
         crate::trace::Reach::default()
+    }
+
+    /// Whether the device itself keeps an app off the network, where the runtime cannot.
+    fn has_sandbox(&self) -> bool {
+        true
     }
 
     /// Stops the app and installs this one. The simulator gives it empty storage, and repeating an
@@ -138,6 +157,9 @@ pub trait Device: Send {
     /// listen, and gives `None` if the process ends or `timeout` passes first.
     fn connect(&mut self, socket: &str, timeout: Duration) -> Result<Option<Box<dyn Stream>>>;
 
+    /// Says how to reach the runtime, for a device that needs its help with some inputs.
+    fn meet_runtime(&mut self, _socket: &str, _token: &str) {}
+
     /// Reports a change in the fingers on the screen.
     fn touch(&mut self, touch: &Touch) -> Result<()>;
 
@@ -177,6 +199,11 @@ pub trait Device: Send {
 
     /// Opens a link in the app.
     fn open_link(&mut self, url: &str) -> Result<()>;
+
+    /// The runtime permissions that the device's user has granted the app, or not.
+    fn permissions(&mut self) -> Result<Vec<(String, bool)>> {
+        Ok(Vec::new())
+    }
 
     /// Grants or revokes a runtime permission, given by its full name.
     fn set_permission(&mut self, permission: &str, granted: bool) -> Result<()>;

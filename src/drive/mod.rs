@@ -5,9 +5,11 @@ mod flow;
 pub mod gesture;
 mod monkey;
 mod permissions;
+mod person;
 
 pub use feed::Feed;
 pub(crate) use flow::key_name;
 pub use flow::{Flow, FlowError, read_text};
 pub use monkey::Monkey;
-pub use permissions::is_revocable;
+pub use permissions::{grant_all, is_revocable};
+pub use person::Person;

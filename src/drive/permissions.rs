@@ -57,6 +57,11 @@ const GROUPS: [(&str, &[&str]); 14] = [
     ("wifi", &["NEARBY_WIFI_DEVICES"]),
 ];
 
+/// Grants each runtime permission that the app asks for.
+pub fn grant_all(app: &mut Live) -> Result<(), Halt> {
+    Permissions::all().apply(app)
+}
+
 /// Whether to grant each named permission. `all` covers those that are not named.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Permissions(pub Vec<(String, bool)>);

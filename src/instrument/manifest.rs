@@ -26,6 +26,8 @@ pub(super) fn edit(xml: &mut Document, manifest: &Manifest, min_sdk: u32) {
     if manifest.split.is_none() {
         xml.set(app, attribute::BACK_CALLBACK, Value::Bool(false));
         xml.set(app, attribute::DEBUGGABLE, Value::Bool(true));
+        // A backup would take the kept runs to the cloud, or a replay's data in place of the user's.
+        xml.set(app, attribute::ALLOW_BACKUP, Value::Bool(false));
         if xml.get(app, attribute::HAS_CODE).is_some() {
             xml.set(app, attribute::HAS_CODE, Value::Bool(true));
         }

@@ -27,6 +27,15 @@ impl Uncovered {
         let kind = kind.to_owned();
         Self { kind, detail }
     }
+
+    /// Whether it could use the network in an app with this manifest, unseen by the runtime.
+    pub fn can_go_online(&self, manifest: &crate::apk::Manifest) -> bool {
+        let kinds =
+            "webview native-network native-code other-process loaded-code subprocess packed";
+        let asked = &manifest.permissions;
+        kinds.split(' ').any(|kind| kind == self.kind)
+            && asked.iter().any(|it| it == "android.permission.INTERNET")
+    }
 }
 
 impl fmt::Display for Uncovered {

@@ -33,6 +33,8 @@ pub struct Build {
     pub probes: Probes,
     /// What those probes watch.
     pub tables: Tables,
+    /// What in the app could use the network without the runtime's knowing.
+    pub(super) unstoppable: Vec<String>,
     sites: FxHashSet<SiteId>,
     mapping: Option<Mapping>,
 }
@@ -118,6 +120,10 @@ impl Build {
                 apks,
             },
             permissions: app.manifest().permissions.clone(),
+            unstoppable: (report.uncovered.iter())
+                .filter(|what| what.can_go_online(app.manifest()))
+                .map(ToString::to_string)
+                .collect(),
             sites: report.sites.iter().map(|site| SiteId(site.id)).collect(),
             header: header(
                 trace::App {

@@ -32,6 +32,8 @@ pub enum Error {
     OtherApp { recorded: String, given: String },
     #[error("the trace lacks the file that it pushes to {0}")]
     NoAttachment(String),
+    #[error("on a phone, nothing can keep this app off the network: {0}")]
+    StaysOnline(String),
     #[error("the runtime's log cannot be read: {0}")]
     Log(#[from] Damage),
     #[error("the runtime in the app {0}")]
@@ -53,6 +55,7 @@ impl Error {
             Self::UnknownApp { .. } => "pass that APK with --apk",
             Self::UnknownMapping(_) => "pass that mapping with --mapping",
             Self::OtherApp { .. } => "pass a build of the app that was recorded",
+            Self::StaysOnline(_) => "use -s sim, or pass --network to let those requests leave",
             Self::NoAttachment(_) => "record the trace again",
             Self::Log(_) | Self::Runtime(_) => {
                 "run again with --logcat FILE to see the device's log"
@@ -61,7 +64,7 @@ impl Error {
         Some(help.into())
     }
 
-    pub(super) fn cache(path: &Path) -> impl FnOnce(io::Error) -> Self {
+    pub(crate) fn cache(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Cache {
             path: path.to_owned(),
             cause,

@@ -20,6 +20,7 @@ pub(super) enum Request<'a> {
         token: &'a str,
     },
     Screen,
+    Counts,
     Settle {
         ms: u64,
     },
@@ -56,6 +57,18 @@ pub(super) struct Reply {
     pub external: Option<String>,
     pub stopped: Option<i64>,
     pub waiting: bool,
+    pub counts: Counts,
+}
+
+/// How much of the present life has been recorded.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub struct Counts {
+    /// Touch, key and text events, and device actions.
+    pub inputs: u64,
+    /// Tasks of every kind.
+    pub tasks: u64,
+    /// False once the log has ended.
+    pub recording: bool,
 }
 
 /// Why no reply came.

@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::link::{Link, Reply, Request, Silence};
+use super::link::{Counts, Link, Reply, Request, Silence};
 use super::observer::{STOPS, instructions};
 use super::{Bounds, Build, Error, Journal, Observer, Probed, Screen};
 use crate::device::{self, Broadcast, Device, Exit, Extra, Key, Rotation};
@@ -16,6 +16,8 @@ use crate::trace::{
 
 const PLAN: &str = "reprise/plan";
 const LOG: &str = "reprise/log";
+/// The trace so far, kept beside a log that only the device has, for `pull` to complete.
+const RECORDING: &str = "reprise/recording";
 const LAUNCHER: &str = "reprise.runtime.Launcher";
 
 /// How long the app may take to start, or the runtime to answer, before it counts as hung.
@@ -166,6 +168,12 @@ impl<'a> Live<'a> {
         })
     }
 
+    /// How much has been recorded, while the process is running.
+    pub fn counts(&mut self) -> Result<Option<Counts>, Halt> {
+        let reply = self.ask(&Request::Counts, PATIENCE)?;
+        Ok(reply.map(|reply| reply.counts))
+    }
+
     /// Waits until the app is at rest, for at most `limit`, and says whether it came to rest.
     pub fn settle(&mut self, limit: Duration) -> Result<bool, Halt> {
         let request = Request::Settle {
@@ -258,6 +266,12 @@ impl<'a> Live<'a> {
     ) -> Result<Option<serde_json::Value>, Halt> {
         let reply = self.ask(&Request::ProbeCall { inputs, steps }, PATIENCE)?;
         Ok(reply.and_then(|it| it.call))
+    }
+
+    /// Begins a recording with the permissions that the app has, for replays to restore.
+    pub(super) fn note_permissions(&mut self) -> Result<(), Halt> {
+        self.before = self.build.permission_actions(self.device.permissions()?);
+        Ok(())
     }
 
     /// Follows every life of `plan`, leaving the last one running, and recording if a driver `continues`.
@@ -407,7 +421,11 @@ impl<'a> Live<'a> {
             before: std::mem::take(&mut self.before),
             ..Life::default()
         });
+        if self.is_journal_remote() {
+            self.leave_trace_on_device()?;
+        }
         self.device.launch(Some(LAUNCHER))?;
+        self.device.meet_runtime(&socket, &token);
         let Some(stream) = self.device.connect(&socket, self.patience(PATIENCE))? else {
             return self.await_exit(Ending::Hung);
         };
@@ -418,6 +436,21 @@ impl<'a> Live<'a> {
         }
         self.ask(&Request::Hello { token: &token }, PATIENCE)
             .map(drop)
+    }
+
+    /// Whether a journal is kept of a log that this computer cannot link to.
+    fn is_journal_remote(&self) -> bool {
+        self.journal.is_some() && self.device.host_path(LOG).is_none()
+    }
+
+    fn leave_trace_on_device(&mut self) -> Result<(), Error> {
+        let folder = tempfile::tempdir().map_err(Error::cache(&std::env::temp_dir()))?;
+        let path = folder.path().join("trace");
+        self.trace.write(&path)?;
+        let copy = |out: &mut dyn std::io::Write| {
+            std::io::copy(&mut std::fs::File::open(&path)?, out).map(drop)
+        };
+        Ok(self.device.fill_file(RECORDING, &copy)?)
     }
 
     /// Gives `None` if the process is not running, or ends without a crash before it replies.
@@ -479,27 +512,12 @@ impl<'a> Live<'a> {
             let why = stack.unwrap_or_else(|| format!("the process {ending}"));
             return Err(Error::Runtime(format!("never started: {why}")).into());
         }
-        let is_cut = life
-            .deviations()
-            .any(|it| it.kind == DeviationKind::CutShort);
-        life.ending = if is_cut { Ending::Cut } else { ending };
-        if let (None, Some(stack), false) = (life.crash(), stack, is_cut) {
-            let chain = Value::List(
-                Throwable::parse(&stack)
-                    .into_iter()
-                    .map(Throwable::into_value)
-                    .collect(),
-            );
-            let mut crash = Record::Crash {
-                task: TaskId::NONE,
-                thread: "unknown".into(),
-                chain,
-            };
-            self.build.retrace(&mut crash);
-            life.records.push(crash);
-        }
+        self.build.conclude(life, ending, stack);
         let outcome = life.outcome();
         self.save()?;
+        if self.is_journal_remote() {
+            self.device.write_file(RECORDING, &[])?;
+        }
         match outcome {
             Outcome::Crashed(_) | Outcome::Ended(Ending::Hung | Ending::Limit(_) | Ending::Cut) => {
                 Err(Halt::Over)
@@ -535,6 +553,31 @@ impl<'a> Live<'a> {
             life.records = records;
         }
         Ok(())
+    }
+}
+
+impl Build {
+    /// Says how a life ended. `stack` is the exception that the device saw end the process.
+    pub(super) fn conclude(&self, life: &mut Life, ending: Ending, stack: Option<String>) {
+        let is_cut = life
+            .deviations()
+            .any(|it| it.kind == DeviationKind::CutShort);
+        life.ending = if is_cut { Ending::Cut } else { ending };
+        if let (None, Some(stack), false) = (life.crash(), stack, is_cut) {
+            let chain = Value::List(
+                Throwable::parse(&stack)
+                    .into_iter()
+                    .map(Throwable::into_value)
+                    .collect(),
+            );
+            let mut crash = Record::Crash {
+                task: TaskId::NONE,
+                thread: "unknown".into(),
+                chain,
+            };
+            self.retrace(&mut crash);
+            life.records.push(crash);
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::{Build, Error, Halt, Journal, Live, Observer};
 use crate::device::{self, Device};
-use crate::trace::{Mode, Plan, Trace};
+use crate::trace::{Mode, Plan, Profile, Trace};
 
 /// Decides what is done to the app while it runs live.
 pub trait Driver {
@@ -45,11 +45,16 @@ pub struct Finished {
 /// Installs `build` afresh on `device` and runs it.
 pub fn run(device: &mut dyn Device, build: &Build, run: Run) -> Result<Finished, Error> {
     let started = Instant::now();
+    let may_run = run.plan.is_none() || device.has_sandbox() || device.reach().network;
+    if let Some(what) = build.unstoppable.first().filter(|_| !may_run) {
+        return Err(Error::StaysOnline(what.clone()));
+    }
     let mut app = Live::install(device, build, run.journal)?;
     app.observer = run.observer;
-    let mut halted = run
-        .plan
-        .map_or(Ok(()), |plan| app.follow(&plan, !run.drivers.is_empty()));
+    let mut halted = match run.plan {
+        Some(plan) => app.follow(&plan, !run.drivers.is_empty()),
+        None => app.note_permissions(),
+    };
     for driver in run.drivers.iter_mut() {
         halted = halted.and_then(|()| driver.drive(&mut app));
     }
@@ -89,7 +94,7 @@ pub fn drive(
     Ok(app.into_trace())
 }
 
-/// The kind of device that `trace` was recorded on, if it says, and says something possible.
+/// The simulator most like the device that `trace` was recorded on, if it says something possible.
 pub fn device_for(trace: &Trace) -> Option<device::Profile> {
     let profile = trace.lives.first()?.profile()?;
     let size = |pixels: i32| {
@@ -97,20 +102,46 @@ pub fn device_for(trace: &Trace) -> Option<device::Profile> {
             .ok()
             .filter(|pixels| (1..=8192).contains(pixels))
     };
+    let mut api: u32 = profile.api.try_into().ok()?;
+    if !is_simulated(profile) {
+        api = device::simulator::apis().min_by_key(|known| known.abs_diff(api))?;
+    }
     Some(device::Profile {
-        api: profile.api.try_into().ok()?,
+        api,
         width: size(profile.width)?,
         height: size(profile.height)?,
         dpi: size(profile.dpi)?,
         locale: profile.locale.clone(),
         zone: profile.zone.clone(),
+        phone: None,
     })
+}
+
+fn is_simulated(profile: &Profile) -> bool {
+    profile.fingerprint.starts_with("reprise/simulator/")
+}
+
+/// Whether an app on `phone` would see what `recorded` did. Its screen may lack the system's bars.
+fn is_same_phone(recorded: &Profile, phone: &device::Profile) -> bool {
+    let (mut seen, mut whole) = (
+        [recorded.width, recorded.height],
+        [phone.width, phone.height],
+    );
+    seen.sort_unstable();
+    whole.sort_unstable();
+    let fits = |side: usize| (whole[side] / 4 * 3..=whole[side]).contains(&(seen[side] as u32));
+    phone.phone.as_ref() == Some(&recorded.fingerprint)
+        && (recorded.dpi as u32, &recorded.locale) == (phone.dpi, &phone.locale)
+        && (0..2).all(fits)
 }
 
 /// Strict for the same app on the same kind of device, and otherwise guided.
 pub fn mode_for(trace: &Trace, build: &Build, device: &device::Profile) -> Mode {
-    let is_same =
-        trace.header.app == build.header.app && device_for(trace).as_ref() == Some(device);
+    let is_like = |recorded| match device.phone {
+        Some(_) => is_same_phone(recorded, device),
+        None => is_simulated(recorded) && device_for(trace).as_ref() == Some(device),
+    };
+    let is_same = trace.header.app == build.header.app && trace.profile().is_some_and(is_like);
     if is_same && !trace.is_sketch() {
         Mode::Strict
     } else {

@@ -22,7 +22,7 @@ pub fn reprise() -> Command {
     command
         .env("REPRISE_CACHE", cache())
         .env("REPRISE_CONFIG", config)
-        .env_remove("ANDROID_SERIAL");
+        .env("ANDROID_SERIAL", "sim");
     command
 }
 

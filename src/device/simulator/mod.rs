@@ -95,6 +95,11 @@ pub fn diagnose(options: &Options) -> Vec<Check> {
     results.map(|(name, result)| Check { name, result }).into()
 }
 
+/// The API levels that the simulator has, in order.
+pub fn apis() -> impl Iterator<Item = u32> {
+    setup::FRAMEWORKS.into_iter().map(|(api, _)| api)
+}
+
 /// Fails if apps cannot be confined on this computer.
 pub fn check_confinement() -> Result<()> {
     confine::describe().map(drop)
@@ -268,7 +273,7 @@ impl Device for Simulator {
             apk: app.apks.first().cloned().unwrap_or_default(),
             cause,
         };
-        if !storage::is_package_name(&app.package) {
+        if !super::is_package_name(&app.package) {
             return Err(bad_app(format!("{:?} is no package name", app.package)));
         }
         self.stop_process()?;

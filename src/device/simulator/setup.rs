@@ -16,7 +16,7 @@ use crate::device::{Error, Result};
 const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/simulator_sources.rs"));
 
 /// The version of `org.robolectric:android-all` that holds each API level's framework.
-const FRAMEWORKS: [(u32, &str); 3] = [
+pub const FRAMEWORKS: [(u32, &str); 3] = [
     (28, "9-robolectric-4913185-2"),
     (35, "15-robolectric-14663667-2"),
     (37, "17-robolectric-16653203"),

@@ -6,25 +6,18 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use tempfile::TempDir;
 
 use super::cache::{Cache, Lock, remove_folder};
 use super::setup::write_with_folders;
 use crate::device::error::At;
-use crate::device::{Error, Filler, Result};
+use crate::device::paths::{within_data, within_shared_storage};
+use crate::device::{Filler, Result};
 
 /// Where shared storage is, under `storage/`.
 const SHARED: &str = "storage/emulated/0";
-
-/// The paths by which apps know shared storage.
-const SHARED_NAMES: [&str; 4] = [
-    "/sdcard",
-    "/mnt/sdcard",
-    "/storage/emulated/0",
-    "/storage/self/primary",
-];
 
 /// One simulator's files. Dropping it removes them.
 #[derive(Debug)]
@@ -135,33 +128,15 @@ impl Storage {
 
     /// Writes a file in shared storage.
     pub fn push(&self, path: &str, contents: &[u8]) -> Result<()> {
-        let inner = SHARED_NAMES
-            .iter()
-            .find_map(|name| Path::new(path).strip_prefix(name).ok())
-            .filter(|inner| stays_inside(inner))
-            .ok_or_else(|| Error::BadPath {
-                path: path.into(),
-                within: "/sdcard",
-            })?;
+        let inner = within_shared_storage(path)?;
         write_with_folders(&self.root().join(SHARED).join(inner), contents)
     }
 
     /// Where a file in the app's data directory is.
     pub fn private(&self, package: &str, path: &str) -> Result<PathBuf> {
-        if !stays_inside(Path::new(path)) {
-            return Err(Error::BadPath {
-                path: path.into(),
-                within: "the app's data directory",
-            });
-        }
+        let path = within_data(path)?;
         Ok(self.root().join("data/data").join(package).join(path))
     }
-}
-
-/// Whether the text is a package name, and so safe as the name of a folder.
-pub fn is_package_name(text: &str) -> bool {
-    text.split('.')
-        .all(|part| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
 fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -171,14 +146,10 @@ fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-fn stays_inside(path: &Path) -> bool {
-    let mut parts = path.components().peekable();
-    parts.peek().is_some() && parts.all(|part| matches!(part, Component::Normal(_)))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::{Error, is_package_name};
 
     #[test]
     fn paths_that_leave_their_folder_are_refused() {

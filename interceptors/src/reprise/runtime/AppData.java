@@ -46,11 +46,8 @@ final class AppData {
 
   /** Moves whatever the app has out of a replay's way. Nothing is ever deleted. */
   void setAside() throws IOException {
-    File backup;
-    int number = 0;
-    do {
-      backup = new File(own, "before-replay/" + number++);
-    } while (backup.exists());
+    File junk = Loan.junk(this);
+    File backup = Loan.unused(junk != null ? junk : new File(own, "before-replay"));
     for (String entry : entries()) {
       File from = new File(root, entry);
       String[] inside = from.list();
@@ -80,7 +77,7 @@ final class AppData {
     }
   }
 
-  private List<String> entries() {
+  List<String> entries() {
     List<String> entries = new ArrayList<>(sorted(root));
     entries.removeAll(FOREIGN);
     return entries;
@@ -99,7 +96,7 @@ final class AppData {
     }
   }
 
-  private static List<String> sorted(File directory) {
+  static List<String> sorted(File directory) {
     String[] children = directory.list();
     if (children == null) {
       return new ArrayList<>();

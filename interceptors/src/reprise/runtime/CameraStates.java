@@ -266,13 +266,19 @@ public final class CameraStates {
           app.onCameraUnavailable((String) details[0]);
           break;
         case "part available":
-          app.onPhysicalCameraAvailable((String) details[0], (String) details[1]);
+          if (android.os.Build.VERSION.SDK_INT >= 30) {
+            app.onPhysicalCameraAvailable((String) details[0], (String) details[1]);
+          }
           break;
         case "part unavailable":
-          app.onPhysicalCameraUnavailable((String) details[0], (String) details[1]);
+          if (android.os.Build.VERSION.SDK_INT >= 30) {
+            app.onPhysicalCameraUnavailable((String) details[0], (String) details[1]);
+          }
           break;
         default:
-          app.onCameraAccessPrioritiesChanged();
+          if (android.os.Build.VERSION.SDK_INT >= 29) {
+            app.onCameraAccessPrioritiesChanged();
+          }
       }
     }
   }

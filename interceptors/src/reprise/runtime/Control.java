@@ -15,6 +15,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.json.JSONException;
 import org.json.JSONObject;
 
@@ -42,7 +43,14 @@ final class Control {
   /** The host asks again once it has done what it was last handed. */
   private static volatile Object handedOver;
 
+  private static final AtomicInteger HOSTS = new AtomicInteger();
+
   private Control() {}
+
+  /** Whether a client that gave the token is connected. */
+  static boolean hasHost() {
+    return HOSTS.get() > 0;
+  }
 
   static void listen(String name, String token) throws IOException {
     LocalServerSocket server = new LocalServerSocket(name);
@@ -62,6 +70,7 @@ final class Control {
   }
 
   private static void serve(LocalSocket client, String token) {
+    boolean trusted = false;
     try (LocalSocket socket = client) {
       int uid = socket.getPeerCredentials().getUid();
       if (uid != SHELL_UID && uid != ROOT_UID) {
@@ -70,17 +79,23 @@ final class Control {
       BufferedReader in =
           new BufferedReader(
               new InputStreamReader(socket.getInputStream(), StandardCharsets.UTF_8));
-      boolean trusted = false;
       for (String line; (line = in.readLine()) != null; ) {
         JSONObject request = new JSONObject(line);
-        trusted |= MessageDigest.isEqual(utf8(request.optString("token")), utf8(token));
         if (!trusted) {
-          return;
+          if (!MessageDigest.isEqual(utf8(request.optString("token")), utf8(token))) {
+            return;
+          }
+          trusted = true;
+          HOSTS.incrementAndGet();
         }
         socket.getOutputStream().write(utf8(answer(request) + "\n"));
       }
     } catch (IOException | JSONException | InterruptedException gone) {
       android.util.Log.i("Reprise", "the host's connection ended: " + gone);
+    } finally {
+      if (trusted) {
+        HOSTS.decrementAndGet();
+      }
     }
   }
 
@@ -103,6 +118,17 @@ final class Control {
         case "external":
           String action = request.getString("action");
           return reply.put("ok", onMain(() -> noteExternal(null, action), MAIN_THREAD_PATIENCE_MS));
+        case "counts":
+          // Asking the main thread is how the host learns that it hangs.
+          reply.put("recording", onMain(() -> Session.running, MAIN_THREAD_PATIENCE_MS));
+          return new JSONObject()
+              .put("counts", reply.put("inputs", Log.inputs).put("tasks", Log.tasks));
+        case "type":
+          String text = request.getString("text");
+          return reply.put("ok", onMain(() -> Injection.type(text), MAIN_THREAD_PATIENCE_MS));
+        case "touch":
+          Injection.touch(request.getJSONObject("touch"));
+          return reply.put("ok", true);
         case "finish":
           finish();
           return reply.put("ok", true);

@@ -42,6 +42,7 @@ public final class Crashes {
     } else if (Session.running) {
       log(thread, failure);
     }
+    KeptRuns.noteCrash();
     UncaughtExceptionHandler next = Session.plan == null ? apps : system;
     if (next != null) {
       next.uncaughtException(thread, failure);

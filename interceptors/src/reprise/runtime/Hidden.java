@@ -26,9 +26,11 @@ import java.util.concurrent.ConcurrentHashMap;
  * Every use of the framework's hidden members, each with the API levels that have it.
  *
  * <p>The host starts the app under an instrumentation with hidden API checks off, which is what
- * allows them all. A member that is missing throws, and the run ends as a fault of the runtime.
+ * allows them all; a start from the launcher has {@link #liftChecks}. A member that is missing
+ * throws, and the run ends as a fault of the runtime.
  */
 final class Hidden {
+  private static final int UIDS_PER_USER = 100_000;
   private static final Object ABSENT = new Object();
   private static final ConcurrentHashMap<Class<?>, ConcurrentHashMap<String, Object>> MEMBERS =
       new ConcurrentHashMap<>();
@@ -47,9 +49,52 @@ final class Hidden {
   }
 
   private static Object binding() {
-    Class<?> type = type("android.app.ActivityThread");
-    Object thread = type == null ? null : call(method(type, "currentActivityThread", 0), null);
+    Object thread = activityThread();
     return thread == null ? null : get(thread, "mBoundApplication");
+  }
+
+  private static Object activityThread() {
+    Class<?> type = type("android.app.ActivityThread");
+    return type == null ? null : call(method(type, "currentActivityThread", 0), null);
+  }
+
+  /** ActivityThread.mInstrumentation: all levels, and allowed to any app. */
+  static Object instrumentation() {
+    return get(activityThread(), "mInstrumentation");
+  }
+
+  /** The same field, and Instrumentation.mThread, which a plain one has from 28. */
+  static void replaceInstrumentation(android.app.Instrumentation with) {
+    set(with, "mThread", get(instrumentation(), "mThread"));
+    set(activityThread(), "mInstrumentation", with);
+  }
+
+  /**
+   * VMDebug.allowHiddenApiReflectionFrom: from 28, with the checks themselves. It is how ART lets a
+   * debuggable app exempt one class, which is why no other class may use a member that is denied.
+   */
+  static void liftChecks() {
+    try {
+      if (Build.VERSION.SDK_INT >= 28) {
+        Class<?> debug = Class.forName("dalvik.system.VMDebug");
+        call(method(debug, "allowHiddenApiReflectionFrom", 1), null, Hidden.class);
+      }
+    } catch (ClassNotFoundException | RuntimeException | LinkageError refused) {
+      // The run ends as a fault if it then needs a member that is denied.
+      android.util.Log.w("Reprise", "hidden API checks stay on: " + refused);
+    }
+  }
+
+  /**
+   * ActivityManager.getService, IActivityManager.getHistoricalProcessExitReasons and
+   * ParceledListSlice.getList: from 30. The public way needs a context, which comes after boot.
+   */
+  static List<?> exitReasons(ApplicationInfo app) {
+    Object service = call(method(android.app.ActivityManager.class, "getService", 0), null);
+    Method ask = method(type("android.app.IActivityManager"), "getHistoricalProcessExitReasons", 4);
+    Object slice = call(ask, service, app.packageName, 0, 0, app.uid / UIDS_PER_USER);
+    Method list = method(type("android.content.pm.BaseParceledListSlice"), "getList", 0);
+    return slice == null ? Collections.emptyList() : (List<?>) call(list, slice);
   }
 
   /** Looper.getQueue: hidden through 22, public from 23. */
@@ -339,7 +384,7 @@ final class Hidden {
     return get(manager, old ? "mServedInputConnectionWrapper" : "mServedInputConnection");
   }
 
-  /** Its mInputConnection, a SoftReference through 23; mInputConnectionRef from 34. */
+  /** Its mInputConnection, a SoftReference through 23; mInputConnectionRef from 35. */
   static Object innerConnection(Object served) {
     Object inner = optional(served, "mInputConnectionRef");
     if (inner != null) {
@@ -500,7 +545,7 @@ final class Hidden {
   /** An AuthenticationResult's mCryptoObject, from 23, and its mAuthenticationType, from 30. */
   static <T> T authenticated(Class<T> type, Object crypto, int kind) {
     T result = allocate(type);
-    set(result, field(type, "mCryptoObject") != null ? "mCryptoObject" : "mCrypto", crypto);
+    set(result, "mCryptoObject", crypto);
     if (field(type, "mAuthenticationType") != null) {
       set(result, "mAuthenticationType", kind);
     }

@@ -20,6 +20,11 @@ final class Log {
   private static long appended;
   private static boolean full;
 
+  /** How many of each have started, for the host to show. */
+  static volatile int tasks;
+
+  static volatile int inputs;
+
   private Log() {}
 
   static synchronized void open(File path) throws IOException {
@@ -46,6 +51,8 @@ final class Log {
   /** Returns the record's position in the log, as {@link #end} and {@link #resume} do. */
   static synchronized long start(Task task, Name looper, long cause, Object payload) {
     PathLog.started(task);
+    tasks++;
+    inputs += task.kind == Kind.INPUT || task.kind == Kind.EXTERNAL ? 1 : 0;
     declare(task.name);
     if (looper != null) {
       declare(looper);
@@ -56,6 +63,7 @@ final class Log {
   }
 
   static synchronized long end(Task task, int how) {
+    tasks -= how == Schedule.CARRIER ? 1 : 0;
     return append(ENCODER.reset(Tag.END).i64(task.id).u8(how));
   }
 

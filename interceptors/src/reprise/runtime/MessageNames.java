@@ -63,6 +63,9 @@ final class MessageNames {
 
   static Name of(Message message) {
     Runnable callback = message.getCallback();
+    if (callback instanceof Injection) {
+      return COURIER;
+    }
     if (callback != null) {
       Name name = Names.of(callback);
       name = name != null ? name : ofCallback(callback.getClass());

@@ -7,7 +7,7 @@ import java.io.IOException;
 
 /** The one run that this process makes: how it begins and how it ends. */
 final class Session {
-  /** False before boot, without a plan and after the end. Hooks then only pass calls on. */
+  /** False before boot, in other processes and after the end. Hooks then only pass calls on. */
   static volatile boolean running;
 
   /** Stays true after the end, for hooks that must undo what they began. */
@@ -24,7 +24,7 @@ final class Session {
 
   private Session() {}
 
-  /** Begins a run if the host has left a plan. Other processes of the app find none to take. */
+  /** Begins the run that the host has planned, or else one of its own. Only in the main process. */
   static void boot() {
     if (booted || Looper.myLooper() == null || Looper.myLooper() != Looper.getMainLooper()) {
       return;
@@ -37,23 +37,51 @@ final class Session {
       }
       data = new AppData(new File(app.dataDir));
       File file = new File(data.own, "plan");
-      if (file.isFile()) {
+      if (!(Hidden.instrumentation() instanceof Launcher)) {
+        // The plan goes first: a host's launch that finds one may rely on the loan.
+        file.delete();
+        beginAlone(app);
+      } else if (file.isFile()) {
+        KeptRuns.write(new File(data.own, "pid"), android.os.Process.myPid() + "\n");
         Log.open(new File(data.own, "log"));
-        begin(file);
+        Plan given = take(file);
+        Stops.read(new File(data.own, "stops"));
+        begin(given);
+        Control.listen(given.socket, given.token);
+        Loan.watch();
       }
-    } catch (IOException | RuntimeException failure) {
+    } catch (IOException | RuntimeException | LinkageError failure) {
       fault(failure);
     }
   }
 
-  private static void begin(File file) throws IOException {
-    Plan given;
+  /** The user or the system has started the app, so no host is there, and none can connect. */
+  private static void beginAlone(ApplicationInfo app) throws IOException {
+    Loan.giveBack(data);
+    if (android.os.Build.VERSION.SDK_INT >= 24 && app.deviceProtectedDataDir != null) {
+      Loan.giveBack(new AppData(new File(app.deviceProtectedDataDir)));
+    }
+    // Under any other instrumentation, the app's own tests are running.
+    if (Hidden.instrumentation().getClass() == android.app.Instrumentation.class) {
+      Hidden.liftChecks();
+      Hidden.replaceInstrumentation(new Launcher());
+      Log.open(KeptRuns.add(app, data));
+      Log.limit(KeptRuns.RUN_MB);
+      Plan nothing = new Plan();
+      nothing.mode = Mode.RECORD;
+      begin(nothing);
+    }
+  }
+
+  private static Plan take(File file) throws IOException {
     try {
-      given = PlanReader.read(file, data);
+      return PlanReader.read(file, data);
     } finally {
       file.delete();
     }
-    Stops.read(new File(data.own, "stops"));
+  }
+
+  private static void begin(Plan given) throws IOException {
     mode = given.mode;
     plan = mode == Mode.RECORD ? null : given;
     data.save();
@@ -68,7 +96,6 @@ final class Session {
       Watchdog.start();
     }
     Loop.adoptMain();
-    Control.listen(given.socket, given.token);
   }
 
   static boolean isStrict() {

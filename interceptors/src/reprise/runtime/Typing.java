@@ -64,6 +64,12 @@ final class Typing implements InvocationHandler {
     }
   }
 
+  /** What the keyboard edits through, or null. */
+  static InputConnection connection() {
+    Object served = served();
+    return served == null ? null : (InputConnection) Hidden.innerConnection(served);
+  }
+
   private static Object served() {
     View[] roots = Hidden.roots();
     Object manager =
@@ -107,8 +113,7 @@ final class Typing implements InvocationHandler {
   /** Null while no field can take the edit. */
   static Inputs.Delivery prepare(Struct input) {
     String call = input.text("call");
-    Object served = served();
-    Object inner = served == null ? null : Hidden.innerConnection(served);
+    Object inner = connection();
     View root = Windows.focused();
     View field = root == null ? null : root.findFocus();
     if (inner == null && (field == null || !field.onCheckIsTextEditor())) {

@@ -1,0 +1,533 @@
+//! A phone or an emulator as a [`Device`], left afterwards as it was found but for the app's build.
+
+use std::io::{BufWriter, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use super::input::{self, Hands};
+use super::ledger::Ledger;
+use super::loan::Loan;
+use super::process::Process;
+use super::settings::Changes;
+use super::{Data, Error, PATIENCE, Remote, logcat, quote};
+use crate::apk::{self, Apk, Rewrite};
+use crate::device::error::At;
+use crate::device::paths::{within_data, within_shared_storage};
+use crate::device::{
+    self, App, Broadcast, Device, Exit, Filler, Key, Location, Profile, Result, Rotation, Sensor,
+    Stream, Touch, is_package_name,
+};
+use crate::trace::Reach;
+
+/// `FLAG_ACTIVITY_NEW_TASK` and `FLAG_ACTIVITY_RESET_TASK_IF_NEEDED`, as a home screen sets them.
+const LAUNCH_FLAGS: &str = "0x10200000";
+const WAKE_UP: Key = Key(224);
+
+/// How to use a phone.
+#[derive(Clone)]
+pub struct Options {
+    /// What the app finds in its data directory.
+    pub data: Data,
+    /// Whether a replay may use the network and start other apps.
+    pub network: bool,
+    /// Signs what is installed, in place of the key that it has.
+    pub key: Option<apk::Key>,
+    /// Whether an app that is signed with another key may be erased, with its data.
+    pub reinstall: bool,
+    /// Whether an older version may replace a newer one.
+    pub downgrade: bool,
+    /// Setting this makes the call in progress, or the next, fail.
+    pub interrupt: Arc<AtomicBool>,
+    /// Told of each slow step, and of whatever was put back.
+    pub progress: Arc<dyn Fn(&str) + Send + Sync>,
+}
+
+impl Default for Options {
+    /// Nothing of the user's is lost or sent anywhere.
+    fn default() -> Self {
+        Self {
+            data: Data::default(),
+            network: false,
+            key: None,
+            reinstall: false,
+            downgrade: false,
+            interrupt: Arc::default(),
+            progress: Arc::new(|_| {}),
+        }
+    }
+}
+
+/// A phone that this command holds. Dropping it gives the user's data and settings back.
+pub struct Phone {
+    remote: Remote,
+    options: Options,
+    profile: Profile,
+    ledger: Ledger,
+    installed: Option<Installed>,
+    process: Option<Process>,
+    hands: Hands,
+    debugger: Option<Debugger>,
+}
+
+struct Installed {
+    app: App,
+    launcher: Option<String>,
+    /// The phone's clock at the start of the run, and the processes that it has had since.
+    since: String,
+    pids: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Debugger {
+    port: u16,
+    waits: bool,
+    is_forwarded: bool,
+}
+
+impl Phone {
+    /// Takes the phone, and first undoes whatever an interrupted command has left on it.
+    pub fn open(mut remote: Remote, options: Options) -> Result<Self> {
+        remote.interrupt = options.interrupt.clone();
+        let profile = remote.profile()?;
+        remote.check_user()?;
+        let mut phone = Self {
+            ledger: Ledger::lock(&remote)?,
+            remote,
+            options,
+            profile,
+            installed: None,
+            process: None,
+            hands: Hands::default(),
+            debugger: None,
+        };
+        for package in Ledger::unsettled(&phone.remote)? {
+            match phone.settle(&package, Loan::Tidy) {
+                Ok(()) => phone.say(&format!("Put back what an interrupted command had changed in {package}")),
+                // The entry stays for another try, and one app must not lock the user out of the rest.
+                Err(error @ (Error::NotDebuggable(_) | Error::RunAs { .. })) => phone.say(&format!(
+                    "warning: an interrupted command may have left the data of {package} set aside: {error}"
+                )),
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(phone)
+    }
+
+    /// Whether a command has changed something that it has not yet put back.
+    pub fn is_unsettled(remote: &Remote) -> Result<bool> {
+        Ok(!Ledger::unsettled(remote)?.is_empty())
+    }
+
+    /// The phone's files and packages.
+    pub fn remote(&self) -> &Remote {
+        &self.remote
+    }
+
+    fn say(&self, line: &str) {
+        (self.options.progress)(line);
+    }
+
+    fn settle(&mut self, package: &str, how: Loan) -> super::Result<()> {
+        let news = self.ledger.settle(&self.remote, package, how)?;
+        news.iter().for_each(|line| self.say(line));
+        Ok(())
+    }
+
+    /// Ends the use of the app that is installed.
+    fn release(&mut self) -> super::Result<()> {
+        self.forget_process();
+        match self.installed.take() {
+            Some(installed) => self.settle(&installed.app.package, Loan::Finish),
+            None => Ok(()),
+        }
+    }
+
+    fn app(&self) -> Result<&Installed> {
+        self.installed.as_ref().ok_or(device::Error::NoApp)
+    }
+
+    fn package(&self) -> Result<&str> {
+        Ok(&self.app()?.app.package)
+    }
+
+    fn change(&mut self, how: impl FnOnce(&mut Changes) -> super::Result<()>) -> Result<()> {
+        let installed = self.installed.as_ref().ok_or(device::Error::NoApp)?;
+        Ok(how(&mut Changes {
+            remote: &self.remote,
+            ledger: &mut self.ledger,
+            package: &installed.app.package,
+        })?)
+    }
+
+    fn run(&self, command: &[&str]) -> Result<()> {
+        Ok(self.remote.run(command).map(drop)?)
+    }
+
+    fn loan(&self, step: Loan) -> Result<()> {
+        Ok(step.apply(&self.remote, self.package()?).map(drop)?)
+    }
+
+    fn replace_build(&mut self, app: &App) -> Result<()> {
+        let bad_app = |cause: apk::Error| device::Error::BadApp {
+            apk: app.apks.first().cloned().unwrap_or_default(),
+            cause: cause.to_string(),
+        };
+        let package = &app.package;
+        if !is_package_name(package) {
+            return Err(Error::BadPackage(package.clone()).into());
+        }
+        let base = Apk::open(app.apks.first().ok_or(device::Error::NoApp)?).map_err(bad_app)?;
+        let folder = tempfile::tempdir().at(&std::env::temp_dir())?;
+        let apks = match &self.options.key {
+            Some(key) => sign(&app.apks, key, folder.path()).map_err(bad_app)?,
+            None => app.apks.clone(),
+        };
+        self.say(&format!("Installing {package} on {}", self.remote.serial()));
+        let mut flags = Vec::from_iter(self.options.downgrade.then_some("-d"));
+        flags.extend((self.profile.api >= 34).then_some("--bypass-low-target-sdk-block"));
+        match self.remote.install(package, &apks, &flags) {
+            Err(Error::OtherKey(_)) if self.options.reinstall => {
+                self.say(&format!(
+                    "Erasing {package} and its data, as --reinstall allows"
+                ));
+                self.run(&["pm", "uninstall", package])?;
+                self.remote.install(package, &apks, &flags)?;
+            }
+            installed => installed?,
+        }
+        // This also shows that `run-as` works, before the ledger comes to depend on it.
+        self.settle(package, Loan::Tidy)?;
+        self.ledger.open(&self.remote, package)?;
+        self.installed = Some(Installed {
+            app: app.clone(),
+            launcher: base.manifest().launcher.clone(),
+            since: String::new(),
+            pids: Vec::new(),
+        });
+        self.warn_of_shared_files(package)?;
+        self.press(WAKE_UP)
+    }
+
+    fn warn_of_shared_files(&self, package: &str) -> Result<()> {
+        let folder = format!("/sdcard/Android/data/{package}/files");
+        let list = format!("ls {} 2>/dev/null", quote(&folder));
+        if self.options.data != Data::Own
+            && !self.remote.attempt(&list, PATIENCE)?.stdout.is_empty()
+        {
+            self.say(&format!(
+                "warning: what the app does in {folder} is not undone"
+            ));
+        }
+        Ok(())
+    }
+
+    fn start_process(&mut self, instrumentation: &str) -> Result<()> {
+        // If the user has opened the app meanwhile, its runtime has taken the data back.
+        self.force_stop()?;
+        self.loan(Loan::Lend(self.options.data))?;
+        let waits = self.debugger.is_some_and(|debugger| debugger.waits);
+        if self.debugger.is_some() {
+            self.change(|phone| phone.debug_app(waits))?;
+        }
+        let (package, api) = (self.package()?, self.profile.api);
+        let process = Process::start(&self.remote, package, instrumentation, api, waits)?;
+        if let (Some(debugger), Some(pid)) = (&mut self.debugger, process.pid) {
+            let forward = self.remote.transport.forward_jdwp(debugger.port, pid);
+            self.remote.wait(forward)?;
+            debugger.is_forwarded = true;
+        }
+        if let Some(installed) = &mut self.installed {
+            installed.pids.extend(process.pid);
+        }
+        self.process = Some(process);
+        Ok(())
+    }
+
+    fn is_running(&mut self) -> Result<bool> {
+        Ok(self.process.is_some() && self.wait_for_exit(Duration::ZERO)?.is_none())
+    }
+
+    fn forget_process(&mut self) {
+        self.hands = Hands::default();
+        if let Some(process) = &mut self.process {
+            process.exit.get_or_insert(Exit::Killed);
+        }
+        if let Some(debugger) = self.debugger.as_mut().filter(|it| it.is_forwarded) {
+            debugger.is_forwarded = false;
+            // A forward goes with its device, too.
+            let _ = super::block_on(self.remote.transport.remove_forward(debugger.port));
+        }
+    }
+}
+
+impl Drop for Phone {
+    fn drop(&mut self) {
+        self.remote.interrupt = Arc::default();
+        if let Err(error) = self.release() {
+            self.say(&format!(
+                "warning: could not put the app's data and settings back: {error}; \
+                 the next command on this device will"
+            ));
+        }
+    }
+}
+
+fn sign(apks: &[PathBuf], key: &apk::Key, folder: &Path) -> apk::Result<Vec<PathBuf>> {
+    let sign = |(index, path)| {
+        let apk = Apk::open(path)?;
+        let copy = folder.join(format!("{index}.apk"));
+        let mut out = Rewrite::create(&copy, apk.manifest().min_sdk)?;
+        apk.names()
+            .try_for_each(|name| out.copy(&apk, name, name))?;
+        let signed = out.sign(key)?;
+        signed
+            .persist(&copy)
+            .map_err(|failure| apk::Error::write(&copy)(failure.error))?;
+        Ok(copy)
+    };
+    apks.iter().enumerate().map(sign).collect()
+}
+
+impl Device for Phone {
+    fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    /// The keys and accounts are the user's, and cannot be put back.
+    fn reach(&self) -> Reach {
+        Reach {
+            network: self.options.network,
+            apps: self.options.network,
+            keys: false,
+        }
+    }
+
+    fn has_sandbox(&self) -> bool {
+        false
+    }
+
+    fn install(&mut self, app: &App) -> Result<()> {
+        if self.installed.as_ref().is_none_or(|it| it.app != *app) {
+            self.release()?;
+            self.replace_build(app)?;
+        }
+        self.force_stop()?;
+        self.process = None;
+        self.loan(Loan::Reset(self.options.data))?;
+        if let Some(installed) = &mut self.installed {
+            (installed.since, installed.pids) = (self.remote.now()?, Vec::new());
+        }
+        Ok(())
+    }
+
+    fn uninstall(&mut self) -> Result<()> {
+        let package = self.package()?.to_owned();
+        self.release()?;
+        self.run(&["pm", "uninstall", &package])
+    }
+
+    /// The user's data is only set aside, where `pm clear` would destroy it with its keys.
+    fn clear_data(&mut self) -> Result<()> {
+        self.force_stop()?;
+        self.loan(Loan::Clear)
+    }
+
+    fn write_file(&mut self, path: &str, contents: &[u8]) -> Result<()> {
+        within_data(path)?;
+        Ok(self.remote.write_private(self.package()?, path, contents)?)
+    }
+
+    fn fill_file(&mut self, path: &str, fill: Filler) -> Result<()> {
+        within_data(path)?;
+        let spool = || {
+            let mut out = BufWriter::new(tempfile::tempfile()?);
+            fill(&mut out)?;
+            let mut file = out.into_inner()?;
+            file.rewind().map(|()| file)
+        };
+        let file = spool().at(&std::env::temp_dir())?;
+        Ok(self.remote.write_private(self.package()?, path, file)?)
+    }
+
+    fn read_file(&mut self, path: &str) -> Result<Option<Vec<u8>>> {
+        let read = |mut file: Box<dyn Read + '_>| {
+            let mut contents = Vec::new();
+            file.read_to_end(&mut contents).map(|_| contents)
+        };
+        self.open_file(path)?
+            .map(read)
+            .transpose()
+            .at(Path::new(path))
+    }
+
+    fn open_file(&mut self, path: &str) -> Result<Option<Box<dyn Read + '_>>> {
+        within_data(path)?;
+        let file = self.remote.read_private(self.package()?, path)?;
+        Ok(file.map(|file| Box::new(file) as _))
+    }
+
+    fn push_file(&mut self, path: &str, contents: &[u8]) -> Result<()> {
+        within_shared_storage(path)?;
+        self.change(|phone| phone.shared_file(path, contents))
+    }
+
+    fn launch(&mut self, instrumentation: Option<&str>) -> Result<()> {
+        let launcher = self.app()?.launcher.as_ref();
+        let launcher =
+            launcher.ok_or(Error::Unable("start an app that has no launcher activity"))?;
+        let component = format!("{}/{launcher}", self.package()?);
+        if let (Some(instrumentation), false) = (instrumentation, self.is_running()?) {
+            self.start_process(instrumentation)?;
+            // The activity would start another process, outside the session.
+            if !self.is_running()? {
+                return Ok(());
+            }
+        }
+        let (main, category) = (
+            "android.intent.action.MAIN",
+            "android.intent.category.LAUNCHER",
+        );
+        let intent = [
+            "-a",
+            main,
+            "-c",
+            category,
+            "-f",
+            LAUNCH_FLAGS,
+            "-n",
+            &component,
+        ];
+        self.run(&[&["am", "start", "--user", "0"][..], &intent].concat())
+    }
+
+    fn connect(&mut self, socket: &str, timeout: Duration) -> Result<Option<Box<dyn Stream>>> {
+        let started = Instant::now();
+        loop {
+            if let Some(socket) = self.remote.socket(socket)? {
+                return Ok(Some(Box::new(socket)));
+            }
+            let has_ended = self.wait_for_exit(Duration::from_millis(30))?.is_some();
+            if has_ended || started.elapsed() > timeout {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn meet_runtime(&mut self, socket: &str, token: &str) {
+        self.hands.runtime = Some((socket.into(), token.into()));
+    }
+
+    fn debug(&mut self, port: u16, waits: bool) -> Result<()> {
+        self.debugger = Some(Debugger {
+            port,
+            waits,
+            is_forwarded: false,
+        });
+        Ok(())
+    }
+
+    fn touch(&mut self, touch: &Touch) -> Result<()> {
+        Ok(self.hands.touch(&self.remote, touch)?)
+    }
+
+    fn press(&mut self, key: Key) -> Result<()> {
+        self.run(&["input", "keyevent", &key.0.to_string()])
+    }
+
+    fn type_text(&mut self, text: &str) -> Result<()> {
+        Ok(self.hands.type_text(&self.remote, text)?)
+    }
+
+    fn editor_action(&mut self) -> Result<()> {
+        self.press(Key::ENTER)
+    }
+
+    /// Back goes to the keyboard only while that is open.
+    fn hide_keyboard(&mut self) -> Result<()> {
+        let dump = self.remote.line("dumpsys input_method")?;
+        match dump.contains("mInputShown=true") {
+            true => self.press(Key::BACK),
+            false => Ok(()),
+        }
+    }
+
+    fn rotate(&mut self, rotation: Rotation) -> Result<()> {
+        self.change(|phone| phone.rotation(rotation))
+    }
+
+    fn set_location(&mut self, location: &Location) -> Result<()> {
+        let api = self.profile.api;
+        self.change(|phone| phone.location(location, api))
+    }
+
+    fn set_sensor(&mut self, _: Sensor, _: &[f32]) -> Result<()> {
+        Err(Error::Unable("be given a sensor's readings").into())
+    }
+
+    fn send_broadcast(&mut self, broadcast: &Broadcast) -> Result<()> {
+        let command = input::broadcast(self.package()?, broadcast, self.profile.api)?;
+        Ok(input::run(&self.remote, &command)?)
+    }
+
+    fn open_link(&mut self, url: &str) -> Result<()> {
+        let intent = [
+            "-a",
+            "android.intent.action.VIEW",
+            "-d",
+            url,
+            self.package()?,
+        ];
+        self.run(&[&["am", "start", "--user", "0"][..], &intent].concat())
+    }
+
+    fn permissions(&mut self) -> Result<Vec<(String, bool)>> {
+        Ok(self.remote.permissions(self.package()?)?)
+    }
+
+    fn set_permission(&mut self, permission: &str, granted: bool) -> Result<()> {
+        self.change(|phone| phone.permission(permission, granted))
+    }
+
+    fn screenshot(&mut self) -> Result<Vec<u8>> {
+        Ok(self.remote.wait(self.remote.transport.screenshot())?)
+    }
+
+    fn foreground(&mut self) -> Result<Option<String>> {
+        let dump = self.remote.line("dumpsys activity activities")?;
+        let resumed = dump.lines().find(|line| line.contains("ResumedActivity"));
+        let component = resumed.and_then(|line| line.split(' ').find(|word| word.contains('/')));
+        Ok(component
+            .and_then(|it| it.split('/').next())
+            .map(Into::into))
+    }
+
+    fn wait_for_exit(&mut self, timeout: Duration) -> Result<Option<Exit>> {
+        match &mut self.process {
+            Some(process) => Ok(process.wait(&self.remote, timeout)?),
+            None => Ok(None),
+        }
+    }
+
+    fn force_stop(&mut self) -> Result<()> {
+        self.forget_process();
+        Ok(self.remote.force_stop(self.package()?)?)
+    }
+
+    /// The system force-stops an instrumented app whose process dies, which forgets its activities.
+    fn kill(&mut self) -> Result<()> {
+        Err(Error::Unable("kill an instrumented app and keep its activities").into())
+    }
+
+    fn logcat(&mut self) -> Result<String> {
+        let Installed {
+            app, since, pids, ..
+        } = self.app()?;
+        Ok(logcat::about(
+            &self.remote.log(Some(since))?,
+            &app.package,
+            pids,
+        ))
+    }
+}
