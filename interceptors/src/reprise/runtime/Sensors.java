@@ -26,13 +26,33 @@ public final class Sensors {
   private Sensors() {}
 
   public static void enable(int site, OrientationEventListener listener) throws Throwable {
-    Downcall.make(
-        site, "-l:V", new Object[] {null, listener}, Executors.callable(listener::enable));
+    switchListener(site, "-l:V", listener, "enable", listener::enable);
   }
 
   public static void disable(int site, OrientationEventListener listener) throws Throwable {
-    Downcall.make(
-        site, "Ul:V", new Object[] {null, listener}, Executors.callable(listener::disable));
+    switchListener(site, "Ul:V", listener, "disable", listener::disable);
+  }
+
+  /** Apps override these to keep a flag, so a replay makes the call too if it is the app's code. */
+  private static void switchListener(
+      int site, String shape, OrientationEventListener listener, String method, Runnable call)
+      throws Throwable {
+    boolean[] made = new boolean[1];
+    Runnable noted =
+        () -> {
+          made[0] = true;
+          call.run();
+        };
+    Downcall.make(site, shape, new Object[] {null, listener}, Executors.callable(noted));
+    Class<?> owner = listener.getClass().getMethod(method).getDeclaringClass();
+    if (!made[0] && owner != OrientationEventListener.class) {
+      Strand.current().muted++;
+      try {
+        call.run();
+      } finally {
+        Strand.current().muted--;
+      }
+    }
   }
 
   /** The type of the sensor that a call is about, or zero. */
