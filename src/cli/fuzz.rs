@@ -1,6 +1,7 @@
 //! `reprise fuzz`: runs a campaign, and writes its folder.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -41,6 +42,9 @@ pub struct Arguments {
     /// Stop after this many inputs, if that is sooner; a tap is two
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     inputs: Option<u64>,
+    /// Stop after finding this many crashes, if that is sooner
+    #[arg(long, value_name = "N")]
+    crashes: Option<NonZeroUsize>,
     /// The seed of its choices [default: a random one, which is printed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -202,6 +206,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         },
         time: arguments.time,
         inputs: arguments.inputs.unwrap_or(u64::MAX),
+        crashes: arguments.crashes.map_or(usize::MAX, NonZeroUsize::get),
         start: start.as_ref(),
         app_code: &arguments.app_code,
         minimize_time: arguments.minimize_time,

@@ -15,6 +15,7 @@ use crate::trace::Action;
 
 /// The most characters that are erased from a field before typing.
 const MOST_ERASED: usize = 24;
+const ANYWHERE: &str = "touch anywhere";
 /// Views that do nothing with a touch unless they say so.
 const INERT: [&str; 6] = [
     "TextView",
@@ -58,8 +59,11 @@ impl<'a> Offers<'a, '_> {
     fn add(&mut self, deed: Deed<'a>, weight: f32, words: String, kind: &str) {
         let is_global = matches!(deed, Deed::System(event) if !event.is_local());
         let place = if is_global { "" } else { &self.look.place };
-        let kind = Id::of(&format!("{place} {kind}"));
-        let mut key = kind.and(Id::of(&words));
+        let here = Id::of(&format!("{place} {kind}"));
+        let mut key = here.and(Id::of(&words));
+        // An app that ignores Menu or a rotation on some screens is likely to on the next.
+        let is_general = matches!(deed, Deed::Key(Key::MENU) | Deed::Wait | Deed::System(_)) || kind == ANYWHERE;
+        let kind = if is_general { Id::of(kind) } else { here };
         // Widgets that nothing tells apart are counted off.
         while self.all.iter().any(|offer| offer.prospect.key == key) {
             key = key.and(kind);
@@ -153,7 +157,7 @@ pub(super) fn offers<'a>(screen: &'a Screen, look: &Look, system: &'a System) ->
         ),
     ];
     if let Some(window) = screen.reachable().first() {
-        general.push((Deed::Poke(window.bounds), 0.15, "touch anywhere".into()));
+        general.push((Deed::Poke(window.bounds), 0.15, ANYWHERE.into()));
     }
     if fields.len() > 1 {
         general.push((Deed::Fill(fields), 3.0, "fill in the form".into()));

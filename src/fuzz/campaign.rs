@@ -57,6 +57,8 @@ pub(super) struct Campaign {
     pub warnings: Vec<String>,
     pub time: Duration,
     pub most_inputs: u64,
+    /// How many signatures end the campaign, those that it began with included.
+    pub most_signatures: usize,
     pub started: Option<Instant>,
     pub curve: Vec<Point>,
     /// Where earlier invocations left the curve.
@@ -130,6 +132,8 @@ impl Campaign {
     pub fn is_over(&mut self) -> bool {
         if self.totals.inputs >= self.most_inputs {
             self.end(Stop::Inputs);
+        } else if self.findings.count() >= self.most_signatures {
+            self.end(Stop::Crashes);
         } else if self.started.is_some_and(|it| it.elapsed() >= self.time) {
             self.end(Stop::Time);
         }

@@ -177,6 +177,24 @@ impl Graph {
         }
     }
 
+    /// Notes what a state offers now. If that is mostly other taps than last time, the layout is
+    /// split: it is one screen of code that shows several menus.
+    pub fn offer(&mut self, id: Id, prospects: Vec<Prospect>) {
+        let Some(state) = self.states.get_mut(&id) else {
+            return;
+        };
+        let taps = |all: &[Prospect]| -> BTreeSet<Id> {
+            let taps = all.iter().filter(|it| it.weight >= 1.0);
+            taps.map(|it| it.key).collect()
+        };
+        let (before, now) = (taps(&state.prospects), taps(&prospects));
+        let fewer = before.len().min(now.len());
+        if fewer > 1 && 3 * before.intersection(&now).count() < fewer {
+            self.split.entry(state.layout).or_default();
+        }
+        state.prospects = prospects;
+    }
+
     /// Notes that the run ended after an input, which is then seldom made again.
     pub fn blame(&mut self, made: &Move) {
         self.connect(made, None, Gain::Nothing);
@@ -201,7 +219,7 @@ impl Graph {
     /// that lead to where there are some.
     pub fn appeal(&self, at: Id, prospect: &Prospect) -> f64 {
         let Some(tally) = self.tried.get(&prospect.key) else {
-            return 30.0 * self.promise(prospect);
+            return 30.0 * self.promise(prospect).max(f64::from(prospect.weight) / 10.0);
         };
         let edge = (self.states.get(&at)).and_then(|state| state.edges.get(&prospect.key));
         let worn = f64::from(prospect.weight) / f64::from(1 + tally.tries).sqrt();

@@ -114,6 +114,8 @@ pub struct Options<'a> {
     pub time: Duration,
     /// The most new inputs to make.
     pub inputs: u64,
+    /// How many signatures that the folder lacks end the campaign.
+    pub crashes: usize,
     /// Decides the choices, as far as the app's own timing leaves them the same.
     pub seed: u64,
     /// A trace whose end is the start, such as a login.
@@ -253,6 +255,7 @@ impl Shared {
             ..Campaign::default()
         };
         campaign.recall(&folder)?;
+        campaign.most_signatures = campaign.findings.count().saturating_add(options.crashes);
         let permissions = probed
             .permissions
             .iter()

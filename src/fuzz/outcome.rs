@@ -125,6 +125,8 @@ pub enum Stop {
     Time,
     /// It had made all its inputs.
     Inputs,
+    /// It had found as many crashes as were wanted.
+    Crashes,
     /// It found its target.
     Target,
     /// It was asked to stop.

@@ -190,11 +190,11 @@ impl Walk {
             }
         });
         let chosen = pick(&mut self.random, appeals).map(|at| &offers[at]);
-        let (Some(offer), Some(known)) = (chosen, graph.states.get_mut(&state)) else {
+        let prospects = offers.iter().map(|offer| offer.prospect);
+        graph.offer(state, prospects.take(MOST_PROSPECTS).collect());
+        let (Some(offer), Some(known)) = (chosen, graph.states.get(&state)) else {
             return (vec![Step::Wait], None);
         };
-        let prospects = offers.iter().map(|offer| offer.prospect);
-        known.prospects = prospects.take(MOST_PROSPECTS).collect();
         *has_typed = offer.is_typing();
         let steps = offer.steps(Means {
             random: &mut self.random,

@@ -42,6 +42,7 @@ final class Haste {
   /** The rest belong to the main thread. */
   private static boolean wantsFrame;
 
+  private static boolean hasStopped;
   private static int frames;
   private static int stillFrames;
   private static int fetches;
@@ -88,6 +89,7 @@ final class Haste {
       renew();
     } else if (task.kind == Kind.FRAMEWORK_MESSAGE && MessageNames.isLifecycle(task.name)) {
       activityStartedAt = 0;
+      hasStopped = task.name.text.contains("Stop") || task.name.text.contains("Destroy");
       renew();
     }
   }
@@ -173,7 +175,7 @@ final class Haste {
     }
     View top = topmost();
     if (top == null) {
-      return Rest.sinceInput() < 2 * HANDOVER_MS;
+      return !hasStopped && Rest.sinceInput() < 2 * HANDOVER_MS;
     }
     return !top.hasWindowFocus() || top.getWidth() == 0 || isLeaving(top);
   }
