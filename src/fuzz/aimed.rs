@@ -62,7 +62,8 @@ impl<'a> Offers<'a, '_> {
         let here = Id::of(&format!("{place} {kind}"));
         let mut key = here.and(Id::of(&words));
         // An app that ignores Menu or a rotation on some screens is likely to on the next.
-        let is_general = matches!(deed, Deed::Key(Key::MENU) | Deed::Wait | Deed::System(_)) || kind == ANYWHERE;
+        let is_general =
+            matches!(deed, Deed::Key(Key::MENU) | Deed::Wait | Deed::System(_)) || kind == ANYWHERE;
         let kind = if is_general { Id::of(kind) } else { here };
         // Widgets that nothing tells apart are counted off.
         while self.all.iter().any(|offer| offer.prospect.key == key) {
@@ -218,6 +219,11 @@ impl Offer<'_> {
     /// Whether it may be what submits a form.
     pub fn is_tap(&self) -> bool {
         matches!(self.deed, Deed::Tap(_))
+    }
+
+    /// Whether it is the world's doing. Such inputs are no reason to stay, or to come back.
+    pub fn is_system(&self) -> bool {
+        matches!(self.deed, Deed::System(_))
     }
 
     pub fn is_scroll(&self) -> bool {

@@ -208,18 +208,25 @@ impl Graph {
         f64::from(prospect.weight / (1.0 + barren * barren / 16.0))
     }
 
-    /// The worth of what a state offers and has been tried nowhere, in taps.
+    /// The worth of what a state offers and has not been tried in it, in taps. What has been tried
+    /// in another state counts for little.
     pub fn frontier(&self, state: &State) -> f64 {
-        let untried = state.prospects.iter();
-        let untried = untried.filter(|it| !self.tried.contains_key(&it.key));
-        untried.map(|it| self.promise(it)).sum()
+        let worth = |it: &Prospect| match self.tried.get(&it.key) {
+            None => self.promise(it),
+            Some(_) if state.edges.contains_key(&it.key) => 0.0,
+            Some(tally) => self.promise(it) / (4.0 * f64::from(tally.tries.max(1))),
+        };
+        state.prospects.iter().map(worth).sum()
     }
 
     /// How much an input deserves to be made in a state. Untried ones come first, and then those
     /// that lead to where there are some.
     pub fn appeal(&self, at: Id, prospect: &Prospect) -> f64 {
         let Some(tally) = self.tried.get(&prospect.key) else {
-            return 30.0 * self.promise(prospect).max(f64::from(prospect.weight) / 10.0);
+            return 30.0
+                * self
+                    .promise(prospect)
+                    .max(f64::from(prospect.weight) / 10.0);
         };
         let edge = (self.states.get(&at)).and_then(|state| state.edges.get(&prospect.key));
         let worn = f64::from(prospect.weight) / f64::from(1 + tally.tries).sqrt();

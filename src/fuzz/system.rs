@@ -140,8 +140,10 @@ impl Event {
         match self {
             Self::Rotate => 0.3,
             Self::Home | Self::Link(_) | Self::Location => 0.1,
-            Self::ProcessDeath | Self::Broadcast(_) => 0.03,
-            Self::Revoke(_) | Self::Sensor(..) => 0.01,
+            Self::ProcessDeath => 0.03,
+            // An app may have a dozen of each of these.
+            Self::Broadcast(_) => 0.01,
+            Self::Revoke(_) | Self::Sensor(..) => 0.003,
         }
     }
 

@@ -190,7 +190,8 @@ impl Walk {
             }
         });
         let chosen = pick(&mut self.random, appeals).map(|at| &offers[at]);
-        let prospects = offers.iter().map(|offer| offer.prospect);
+        let own = offers.iter().filter(|offer| !offer.is_system());
+        let prospects = own.map(|offer| offer.prospect);
         graph.offer(state, prospects.take(MOST_PROSPECTS).collect());
         let (Some(offer), Some(known)) = (chosen, graph.states.get(&state)) else {
             return (vec![Step::Wait], None);

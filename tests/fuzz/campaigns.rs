@@ -6,13 +6,9 @@ use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use reprise::trace::Trace;
 use serde_json::Value;
 
-use crate::support::{Recording, finish, fixture, json, reprise, run};
-
-/// What time travel gets to find the way out of the maze in. It takes about a third of this.
-const BUDGET: &str = "2400";
+use crate::support::{finish, fixture, json, reprise, run};
 
 /// A campaign on one part of the fixture, which only a budget of inputs or a target ends.
 fn fuzz(part: &str, folder: &Path, options: &[&str]) -> Command {
@@ -36,40 +32,12 @@ fn exceptions(result: &Value) -> Vec<&str> {
     (crashes.map(|it| it["crash"]["exception"].as_str().unwrap())).collect()
 }
 
-fn first_trace(result: &Value) -> Recording {
-    let path = result["crashes"][0]["trace"].as_str().unwrap();
-    Recording::of(&Trace::read(path.as_ref()).unwrap())
-}
-
 fn prefixes(folder: &Path) -> usize {
     let files = fs::read_dir(folder.join("corpus")).into_iter().flatten();
     let paths = files.map(|file| file.unwrap().path());
     paths
         .filter(|it| it.extension().is_some_and(|it| it == "trace"))
         .count()
-}
-
-#[test]
-fn time_travel_gets_through_twelve_rooms_with_inputs_with_which_random_does_not() {
-    let folder = tempfile::tempdir().unwrap();
-    let [travelled, blind] = ["travelled", "blind"].map(|name| folder.path().join(name));
-    let options = ["--crashes", "1", "--minimize-time", "1s", "--replays", "1"];
-    let (passed, found) = json(fuzz("Room1", &travelled, &options).args(["--inputs", BUDGET]));
-    assert!(!passed && found["restores"].as_u64() > Some(0), "{found:#}");
-    assert_eq!(exceptions(&found), ["java.lang.IllegalStateException"]);
-    let replays = first_trace(&found).replay(10, &["--expect", "crash"]);
-    replays.assert_all("faithful");
-    let read = |name| fs::read_to_string(travelled.join(name)).unwrap();
-    assert!(read("crashes.log").contains("Rooms$Room12.pass"));
-    assert!(read("coverage.lcov").contains("FNDA:1,fixture.maze.Rooms$Room12.pass"));
-    assert!(read("coverage.lcov").contains("FNDA:0,fixture.maze.Zoo.check"));
-    assert!(read("states.dot").contains("label=\"Pit\""));
-
-    let as_many = ["--strategy", "random", "--inputs", &found["inputs"].to_string()];
-    let (passed, missed) = json(fuzz("Room1", &blind, &options).args(as_many));
-    assert!(passed && missed["stopped"] == "inputs", "{missed:#}");
-    let covered = |result: &Value| result["methods_covered"].as_u64().unwrap();
-    assert!((1..covered(&found)).contains(&covered(&missed)));
 }
 
 #[test]

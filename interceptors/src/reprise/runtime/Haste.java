@@ -183,18 +183,12 @@ final class Haste {
   /** The topmost window that takes the focus, or null. */
   private static View topmost() {
     List<View> shown = Windows.shown();
-    View covering = null;
     for (int i = shown.size() - 1; i >= 0; i--) {
-      View root = shown.get(i);
-      if ((Windows.params(root).flags & LayoutParams.FLAG_NOT_FOCUSABLE) == 0) {
-        // An activity that has been finished or left may stay above the one that has come back.
-        if (!isLeaving(root)) {
-          return covering != null && !root.hasWindowFocus() ? covering : root;
-        }
-        covering = covering == null ? root : covering;
+      if ((Windows.params(shown.get(i)).flags & LayoutParams.FLAG_NOT_FOCUSABLE) == 0) {
+        return shown.get(i);
       }
     }
-    return covering;
+    return null;
   }
 
   /**
