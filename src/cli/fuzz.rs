@@ -8,11 +8,11 @@ use std::time::Duration;
 use clap::ValueEnum;
 use reprise::device::Profile;
 use reprise::drive::{Flow, read_text};
-use reprise::fuzz::{self, Options, Report, Standing, Subject, write_whole};
+use reprise::fuzz::{self, Options, Report, Responses, Standing, Subject, write_whole};
 use reprise::instrument::{Mapping, Probes};
 use reprise::report::{self, Told};
 use reprise::session::{self, Build, Cache, Driver, Run, device_for};
-use reprise::trace::{Crash, Trace};
+use reprise::trace::{Crash, Trace, har};
 use serde_json::json;
 
 use super::console::{count, quoted};
@@ -69,6 +69,9 @@ pub struct Arguments {
     /// Give the flow's ${NAME} a value
     #[arg(short, long, value_name = "NAME=VALUE", value_parser = record::variable, requires = "setup")]
     env: Vec<(String, String)>,
+    /// Serve the app the responses in this trace or HAR file
+    #[arg(long, value_name = "FILE")]
+    responses: Vec<PathBuf>,
     /// Fail only on signatures that this lacks: a campaign's folder, its crashes.log, or a list
     #[arg(long, value_name = "PATH")]
     baseline: Option<PathBuf>,
@@ -121,6 +124,43 @@ fn read_baseline(path: &Path) -> Result<BTreeSet<String>, Failure> {
     Ok(fuzz::parse_baseline(&text))
 }
 
+fn read_responses(
+    paths: &[PathBuf],
+    cache: &Cache,
+    console: Console,
+) -> Result<Responses, Failure> {
+    let mut responses = Responses::default();
+    for path in paths {
+        let is_har = |it: &std::ffi::OsStr| {
+            ["har", "json"]
+                .iter()
+                .any(|har| it.eq_ignore_ascii_case(har))
+        };
+        if path.extension().is_some_and(is_har) {
+            let entries = har::read(path).map_err(|cause| {
+                let help = "pass a HAR file with its bodies, or a trace";
+                Failure::new(format!("cannot read {}: {cause}", path.display()), help)
+            })?;
+            entries.iter().for_each(|entry| responses.add_entry(entry));
+        } else {
+            let trace = show::read(cache, path, console)?;
+            console.hide(&trace);
+            responses.add_trace(&trace);
+        }
+    }
+    if responses.left_out > 0 {
+        let cause = "the responses come to more than 32 MB";
+        return Err(Failure::new(
+            cause,
+            "leave out the largest, such as pictures and video",
+        ));
+    }
+    if responses.is_empty() && !paths.is_empty() {
+        console.warn("the files given to --responses hold no response");
+    }
+    Ok(responses)
+}
+
 /// Records the flow that every run is to start after.
 fn set_up(bench: &mut Bench, build: &Build, flow: Flow) -> Result<Trace, Failure> {
     let drivers: &mut [Box<dyn Driver>] = &mut [Box::new(flow)];
@@ -163,6 +203,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         let (recorded, given) = (trace.header.app.package.clone(), package.clone());
         return Err(session::Error::OtherApp { recorded, given }.into());
     }
+    let responses = read_responses(&arguments.responses, &cache, console)?;
     let elsewhere = arguments.junit.as_deref();
     let elsewhere = elsewhere.filter(|it| it.parent() != Some(&arguments.output));
     elsewhere.map_or(Ok(()), check_writable)?;
@@ -217,6 +258,7 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         progress: &|event| status.show(event),
         seed,
         target,
+        responses,
     };
     let subject = Subject {
         app: &app,

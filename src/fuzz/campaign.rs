@@ -11,7 +11,7 @@ use super::graph::{Gain, Graph, Move, Saved};
 use super::memory::Memory;
 use super::state::{Id, Look};
 use super::target::Target;
-use super::{Error, Point, StateSummary, Stop, Strategy, Totals, Transition};
+use super::{Error, Point, Responses, StateSummary, Stop, Strategy, Totals, Transition};
 use crate::trace::{Crash, Trace};
 
 /// The share of runs that start from the beginning although there are states to go back to.
@@ -45,6 +45,7 @@ pub(super) struct Campaign {
     pub graph: Graph,
     pub coverage: Coverage,
     pub findings: Findings,
+    pub responses: Responses,
     pub target: Option<Target>,
     /// The crash that matches the target.
     pub hit: Option<Crash>,

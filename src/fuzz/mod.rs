@@ -20,6 +20,7 @@ mod hands;
 mod lcov;
 mod memory;
 mod outcome;
+mod responses;
 mod solving;
 mod stack;
 mod stall;
@@ -47,6 +48,7 @@ pub use derive::{Deriver, When};
 pub use error::Error;
 pub use folder::write_whole;
 pub use outcome::{Found, Limit, Point, Report, Standing, StateSummary, Stop, Totals, Transition};
+pub use responses::{Responses, has_invented_response};
 pub use stack::parse_stack;
 pub use target::Approach;
 
@@ -120,6 +122,8 @@ pub struct Options<'a> {
     pub seed: u64,
     /// A trace whose end is the start, such as a login.
     pub start: Option<&'a Trace>,
+    /// What the app is served, beside the responses in `start`.
+    pub responses: Responses,
     /// A crash to steer toward, and to stop at.
     pub target: Option<Crash>,
     /// The packages of the app's own code; empty to go by its manifest.
@@ -146,6 +150,7 @@ struct Shared {
     constants: Constants,
     /// Grants the app its runtime permissions, since no driver can answer the system's dialog.
     grants: Vec<Action>,
+    is_online: bool,
 }
 
 /// Runs a campaign on all of `devices` at once, which must be of one kind. The first of them also
@@ -237,7 +242,9 @@ impl Shared {
         });
         let target = target.transpose()?;
         let folder = Folder::open(options.folder, package, options.keeps_secrets)?;
-        folder.expect_secrets(options.start.is_some() || options.is_online);
+        folder.expect_secrets(
+            options.start.is_some() || options.is_online || !options.responses.is_empty(),
+        );
         let mut warnings = Vec::new();
         let mut campaign = Campaign {
             strategy: options.strategy,
@@ -249,11 +256,13 @@ impl Shared {
             ),
             time: options.time,
             most_inputs: options.inputs,
+            responses: options.responses.clone(),
             coverage,
             target,
             warnings,
             ..Campaign::default()
         };
+        (options.start.iter()).for_each(|trace| campaign.responses.add_trace(trace));
         campaign.recall(&folder)?;
         campaign.most_signatures = campaign.findings.count().saturating_add(options.crashes);
         let permissions = probed
@@ -268,6 +277,7 @@ impl Shared {
             campaign: Mutex::new(campaign),
             system: System::of(app, probed)?,
             grants: permissions.map(grant).collect(),
+            is_online: options.is_online,
             folder,
             constants,
         })

@@ -13,12 +13,12 @@ use super::graph::Saved;
 use super::stall::Stall;
 use super::state::Id;
 use super::walk::{Mark, Notes, Walk};
-use super::{Error, Shared, Stop};
+use super::{Error, Shared, Stop, has_invented_response};
 use crate::device::Device;
 use crate::instrument::probes::blocks;
 use crate::minimize::PATIENCE_MS;
 use crate::session::{self, Build, Driver, Finished, Run};
-use crate::trace::{Ending, Likeness, Mode, Outcome, Plan, Trace};
+use crate::trace::{Ending, Life, Likeness, Mode, Outcome, Plan, Trace};
 
 /// How many runs in a row may fail, or show no screen, before the campaign does.
 const MOST_FAILURES: u32 = 3;
@@ -56,9 +56,10 @@ impl Worker<'_> {
             }
             let mut origin = campaign.next_origin(&mut self.random);
             drop(campaign);
-            let Some(plan) = self.plan(&mut origin) else {
+            let Some(mut plan) = self.plan(&mut origin) else {
                 continue;
             };
+            self.serve(&mut plan);
             match self.run(&origin, &plan) {
                 Ok(()) => failures = 0,
                 Err(error @ (Error::Session(_) | Error::NoScreen(_))) => {
@@ -101,6 +102,22 @@ impl Worker<'_> {
         Some(prefix.hastened(PATIENCE_MS[usize::from(attempt == PATIENT)]))
     }
 
+    /// Adds the campaign's responses to a plan. One with no life is a recording, which is served
+    /// nothing; that is how a run from the launch gets online.
+    fn serve(&mut self, plan: &mut Trace) {
+        let records = self.shared.campaign().responses.records(&mut self.random);
+        if plan.lives.is_empty() && !records.is_empty() && !self.shared.is_online {
+            plan.lives.push(Life {
+                before: self.shared.grants.clone(),
+                ..Life::default()
+            });
+            *plan = std::mem::take(plan).hastened(PATIENCE_MS[0]);
+        }
+        if let Some(life) = plan.lives.last_mut() {
+            life.records.extend(records);
+        }
+    }
+
     fn run(&mut self, origin: &Origin, plan: &Trace) -> Result<(), Error> {
         let notes = Rc::new(RefCell::new(Notes::default()));
         let drivers: &mut [Box<dyn Driver>] = &mut [Box::new(Walk {
@@ -130,6 +147,9 @@ impl Worker<'_> {
         let outputs = probed.iter().filter_map(|life| life.get(blocks::OUTPUT));
         let ran: Vec<_> = outputs.flat_map(|output| blocks::read(output)).collect();
         notes.has_gained |= self.shared.campaign().cover(&ran);
+        if self.shared.is_online && !has_invented_response(&trace) {
+            self.shared.campaign().responses.add_trace(&trace);
+        }
         self.note_ending(&trace)?;
         for mark in &notes.marks {
             let is_proven = has_restored

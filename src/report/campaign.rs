@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::{Case, CaseResult, junit, steps};
-use crate::fuzz::{Found, Report, SIGNATURE_LABEL, Standing};
+use crate::fuzz::{Found, Report, SIGNATURE_LABEL, Standing, has_invented_response};
 use crate::trace::{Action, Life, Record, TaskKind, Trace};
 
 /// A crash, with what its trace and the baseline say of it.
@@ -89,6 +89,10 @@ fn invented(trace: &Trace) -> Vec<&'static str> {
     };
     let has_broadcast = actions.any(|it| matches!(it, Action::Broadcast { .. }));
     let all = [
+        (
+            has_invented_response(trace),
+            "an invented failure of the network",
+        ),
         (has_broadcast, "an invented broadcast, without extras"),
         (
             is_called_back("Sensor"),

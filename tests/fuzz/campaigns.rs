@@ -86,9 +86,41 @@ fn a_hang_costs_one_run_and_is_a_finding_that_replays() {
     ];
     let (passed, found) = json(&mut fuzz("Swamp", folder.path(), &options));
     assert!(!passed && found["stopped"] == "inputs", "{found:#}");
-    assert_eq!(exceptions(&found), ["ApplicationNotResponding"]);
+    assert_eq!(
+        exceptions(&found),
+        ["ApplicationNotResponding"],
+        "{found:#}"
+    );
     let signature = found["crashes"][0]["crash"]["signature"].as_str().unwrap();
     assert!(signature.contains("fixture.maze.Swamp.wade"), "{signature}");
+}
+
+#[test]
+fn an_offline_app_is_served_a_har_files_response_and_its_trace_keeps_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let har = folder.path().join("well.har");
+    let entry = serde_json::json!({
+        "request": {"method": "GET", "url": "https://well.invalid/bucket"},
+        "response": {"status": 200, "content": {"text": "frog"}},
+    });
+    fs::write(&har, format!(r#"{{"log": {{"entries": [{entry}]}}}}"#)).unwrap();
+    let options = [
+        "--crashes",
+        "1",
+        "--inputs",
+        "2400",
+        "--minimize-time",
+        "1s",
+        "--replays",
+        "1",
+    ];
+    let mut command = fuzz("Well", &folder.path().join("out"), &options);
+    let (_, found) = json(command.arg("--responses").arg(&har));
+    assert_eq!(
+        exceptions(&found),
+        ["java.lang.ArithmeticException"],
+        "{found:#}"
+    );
 }
 
 #[test]

@@ -29,6 +29,9 @@ final class Conversation {
   private Turns.Turn last;
   private boolean closed;
 
+  /** The last reply that the plan asked to come late. */
+  private Struct delayed;
+
   Conversation(String peer, String label, boolean carriesOneRequest) {
     this.peer = peer;
     this.label = label;
@@ -51,6 +54,11 @@ final class Conversation {
       advance();
       while (!due.isEmpty() && due.peek().get(CLOSED) != null) {
         due.poll();
+      }
+      if (!due.isEmpty() && due.peek() != delayed && due.peek().get("delay") != null) {
+        delayed = due.peek();
+        pause(delayed.number("delay").longValue());
+        continue;
       }
       if (hasData() || (!due.isEmpty() && said.length() == 0)) {
         // The end of a stream is there for every later read as well.

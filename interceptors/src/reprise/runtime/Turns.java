@@ -26,6 +26,9 @@ final class Turns {
     private final StringBuilder request = new StringBuilder();
     private Turn previous;
     private boolean taken;
+
+    /** Only the first line of the request is known, and whatever follows it will do. */
+    private boolean begins;
   }
 
   /**
@@ -38,14 +41,17 @@ final class Turns {
     Turn best = null;
     for (Turn turn : of(peer)) {
       int length = turn.request.length();
-      boolean fits = whole || length == 0 ? length == said.length() : length <= said.length();
+      boolean fits =
+          (whole && !turn.begins) || length == 0
+              ? length == said.length()
+              : length <= said.length();
       if (fits && agree(turn.request, said) && (best == null || beats(turn, best, last))) {
         best = turn;
       }
     }
     if (best != null) {
       best.taken = true;
-      said.delete(0, best.request.length());
+      said.delete(0, best.begins ? said.length() : best.request.length());
     }
     return best;
   }
@@ -112,6 +118,7 @@ final class Turns {
         byPeer.get(event.text("peer")).add(turn);
       }
       if (sent) {
+        turn.begins = event.get("begins") != null;
         turn.request.append(new String((byte[]) event.get("value"), StandardCharsets.ISO_8859_1));
       } else {
         turn.replies.add(event);
