@@ -52,6 +52,12 @@ fn simple_name(descriptor: &str) -> &str {
 
 /// How the method `name` of the platform's class `owner` uses its receiver, if that holds items.
 pub(super) fn collection(owner: &str, name: &str) -> Option<Use> {
+    // An activity or a dialog holds its views.
+    match name {
+        "findViewById" if owner.starts_with("Landroid/app/") => return Some(Use::Read),
+        "setContentView" if owner.starts_with("Landroid/app/") => return Some(Use::Write),
+        _ => {}
+    }
     const ENDINGS: &str = "List Map Set Queue Deque Collection Iterator Iterable Vector Stack \
         Hashtable SparseArray SparseIntArray SparseBooleanArray SparseLongArray";
     let is_container = starts_among(owner, "Ljava/util/ Landroid/util/ Ljava/lang/Iterable;")
