@@ -296,8 +296,7 @@ fn report(arguments: &Arguments, findings: &Findings, console: Console) -> Done 
     let junit = (arguments.unit.junit && !failures.is_empty())
         .then(|| arguments.output.join(format!("{}.java", unit::JUNIT_CLASS)));
     if let Some(path) = &junit {
-        write(path, &unit::junit(&findings.failures))
-            .map_err(|cause| Failure::unwritable(path, cause))?;
+        super::failure::place(path, unit::junit(&findings.failures).as_bytes())?;
         console.say(format_args!("Tests: {}", path.display()));
     }
     let (branches, covered) = findings
@@ -375,10 +374,4 @@ fn list(console: Console, lines: &[String]) {
     if lines.len() > LINES {
         console.say(format_args!("  ... {} more", lines.len() - LINES));
     }
-}
-
-fn write(path: &Path, text: &str) -> std::io::Result<()> {
-    let draft = tempfile::NamedTempFile::new_in(path.with_file_name("."))?;
-    fs::write(draft.path(), text)?;
-    Ok(draft.persist(path).map(drop)?)
 }
