@@ -112,7 +112,7 @@ pub fn twenty_seeded_kills_lose_no_event_and_no_data(rig: &Rig) {
         "record DIARY -o killed.trace --flow FLOW -s PHONE",
         "replay whole.trace -s PHONE",
     ];
-    let calls = commands.map(|line| {
+    let mut calls = commands.map(|line| {
         rig.system().calls.clear();
         rig.passes(&line.replace("killed", "whole"));
         rig.system().calls.len()
@@ -120,7 +120,8 @@ pub fn twenty_seeded_kills_lose_no_event_and_no_data(rig: &Rig) {
     let whole = Trace::read(&rig.path("whole.trace")).unwrap();
     let (mut random, mut recovered) = (fastrand::Rng::with_seed(6), 0);
 
-    for number in 0..20 {
+    let mut number = 0;
+    while number < 20 {
         let victim = [Victim::Adbd, Victim::App, Victim::Reprise][number % 3];
         let (line, is_recording) = (commands[number % 2], number % 2 == 0);
         let point = match victim == Victim::App || number % 4 < 2 {
@@ -147,6 +148,12 @@ pub fn twenty_seeded_kills_lose_no_event_and_no_data(rig: &Rig) {
         let output = child.wait_with_output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         let logged = rig.system().fault.take().unwrap().logged;
+        // How often a command polls the phone varies, so this run may have ended before the point.
+        let made = rig.system().calls.len();
+        if logged.is_none() && output.status.success() && made < calls[number % 2] {
+            calls[number % 2] = made;
+            continue;
+        }
         let logged = logged.unwrap_or_else(|| panic!("{case} never struck: {said}"));
         assert!(!said.contains("panicked"), "{case}: {said}");
 
@@ -173,6 +180,7 @@ pub fn twenty_seeded_kills_lose_no_event_and_no_data(rig: &Rig) {
             recovered += inputs(&logged).len();
         }
         println!("{case}: {} records", logged.records.len());
+        number += 1;
     }
     assert!(recovered > 10, "the kills came too early to show anything");
 }

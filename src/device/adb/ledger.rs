@@ -104,7 +104,9 @@ impl Ledger {
         }
         let entry = entry(package);
         let undo = r#"for undo in [0-9]*; do [ ! -f "$undo" ] || sh "$undo" 2>&1; done"#;
-        let said = remote.line(&format!("cd {entry} || exit 0; {undo}; rm -r {entry}"))?;
+        let said = remote.line(&format!("cd {entry} || exit 0; {undo}"))?;
+        // A script can outlive adbd with its commands failing, so only its reply closes the entry.
+        remote.line(&format!("rm -rf {entry}"))?;
         if let Some(line) = said.lines().find(|line| !line.is_empty()) {
             news.push(format!(
                 "While a setting was put back, Android said: {line}"
