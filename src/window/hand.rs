@@ -51,6 +51,10 @@ impl Driver for Hand {
 }
 
 fn perform(app: &mut Live, event: &Event) -> Result<(), Halt> {
+    if matches!(event, Event::Home | Event::Rotate) {
+        // The screen is about to go, and what the user has done to it gets its checkpoint first.
+        app.settle(LAST_SETTLE)?;
+    }
     let display = app.display();
     match *event {
         Event::Touch(action, x, y) => {
