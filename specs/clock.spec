@@ -30,7 +30,6 @@ import java.util.TimeZone;
 [hook Clocks] static Calendar java.util.GregorianCalendar.getInstance();
 [hook Clocks] void android.text.format.Time.setToNow();
 [hook Chronometers] void android.widget.Chronometer.setBase(long);
-[hook Chronometers] void android.widget.Chronometer.start();
 [hook Clocks] static CharSequence DateUtils.getRelativeTimeSpanString(long);
 [downcall] static boolean DateUtils.isToday(long);
 [downcall] static CharSequence DateUtils.getRelativeTimeSpanString(android.content.Context, long);

@@ -1,12 +1,11 @@
 package reprise.runtime;
 
-import android.os.SystemClock;
 import android.widget.Chronometer;
 import java.util.Map;
 import java.util.WeakHashMap;
 
 /**
- * Makes each {@link Chronometer} show the recorded time.
+ * Makes each {@link Chronometer} whose base the app sets show the recorded time.
  *
  * <p>The view reads the real clock inside the framework. So when a task of the main thread ends,
  * its text is worked out again from the time of that task.
@@ -26,20 +25,6 @@ public final class Chronometers {
 
   public static void setBase(int site, Chronometer view, long base) {
     view.setBase(base);
-    follow(site, view);
-  }
-
-  public static void start(int site, Chronometer view) {
-    // A view whose base was never set took it from the real clock when it was made.
-    long age = SHOWN.containsKey(view) ? -1 : SystemClock.elapsedRealtime() - view.getBase();
-    if (age >= 0 && Session.running) {
-      view.setBase(Clocks.elapsedRealtime(site) - Values.integer(site, age));
-    }
-    view.start();
-    follow(site, view);
-  }
-
-  private static void follow(int site, Chronometer view) {
     Task task = Strand.observed();
     if (task != null && Strand.current().loop == Loop.main) {
       asleepMillis = Clocks.elapsedRealtime(site) - task.time / 1_000_000;
