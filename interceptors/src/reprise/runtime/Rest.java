@@ -2,6 +2,7 @@ package reprise.runtime;
 
 import android.os.SystemClock;
 import android.view.View;
+import android.view.ViewGroup;
 
 /** Judges whether the app has settled. Asked on the main thread, between tasks. */
 final class Rest {
@@ -77,7 +78,23 @@ final class Rest {
         return false;
       }
     }
-    return (quiet && now - lastFrame >= QUIET_MS) || viewsAreStill(now);
+    // A popup slides in with its layout unchanged, and a tap meanwhile goes astray.
+    boolean isMoving =
+        now - lastInput < PATIENCE_MS
+            && isAnyWindowDisplaced()
+            && Hidden.isFrameScheduled(android.view.Choreographer.getInstance());
+    return !isMoving && ((quiet && now - lastFrame >= QUIET_MS) || viewsAreStill(now));
+  }
+
+  private static boolean isAnyWindowDisplaced() {
+    for (View root : Windows.shown()) {
+      View content = root instanceof ViewGroup ? ((ViewGroup) root).getChildAt(0) : null;
+      if (content != null
+          && (!content.getMatrix().isIdentity() || content.getClipBounds() != null)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Ripples and spinners draw frames without moving anything, and are not waited for. */
