@@ -159,6 +159,10 @@ impl<'a> Program<'a> {
     /// The direct supertype through which `caller` reaches `named`, and whether it is an interface.
     pub fn super_owner(&self, caller: Definition<'a>, named: &'a str) -> (&'a str, bool) {
         let superclass = (caller.superclass().unwrap_or(named), false);
+        // Kotlin reaches an interface's own default method this way, from a static method beside it.
+        if named == caller.descriptor() && caller.is_interface() {
+            return (named, true);
+        }
         if named == caller.descriptor() || self.is_interface(named) != Some(true) {
             return superclass;
         }

@@ -138,6 +138,7 @@
 .method public static main([Ljava/lang/String;)V
     .registers 1
     invoke-static {}, LOdd;->sharedConstants()V
+    invoke-static {}, LPlain;->showDefault()V
     invoke-static {}, LOdd;->reusedInTry()V
     invoke-static {}, LOdd;->shortArrayIsUntouched()V
     invoke-static {}, LOdd;->constructors()V
