@@ -84,6 +84,12 @@ final class Inputs {
   /** The input's window. A run of inputs alone acts as a finger would, on whatever is on top. */
   static View window(Struct input, boolean patient) {
     View root = Windows.find(input.text("window"));
+    boolean hadFocus = Boolean.TRUE.equals(input.get("focus"));
+    if (root != null && hadFocus && !root.hasWindowFocus() && !Session.isStrict()) {
+      // A popup that is still fading out keeps its name, and the next one gets a number.
+      View next = Windows.find(input.text("window") + " 2");
+      root = next != null ? next : root;
+    }
     if (root != null || Session.isStrict() || (patient && Session.mode == Mode.GUIDED)) {
       return root;
     }
