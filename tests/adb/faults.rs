@@ -1,6 +1,7 @@
 //! A cable may be pulled at any moment.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::process::Stdio;
 
 use reprise::device::adb::{Data, Options, Phone};
@@ -11,6 +12,7 @@ use crate::rig::fault::{Fault, Point, Victim};
 use crate::rig::{Belongings, DIARY, Rig, signal, wait_until};
 
 /// The user opens the app before any command has run again, and must find their own entries.
+/// Only the next command can bring the media folder back.
 fn open_by_hand(rig: &Rig, before: &Belongings) {
     let runs = || {
         fs::read_dir(rig.data().join("reprise/runs"))
@@ -23,11 +25,35 @@ fn open_by_hand(rig: &Rig, before: &Belongings) {
     rig.system().launch(DIARY, None);
     wait_until("the app's own run", || (runs() > earlier).then_some(()));
     rig.system().end_process();
-    assert_eq!(rig.belongings().files, before.files);
+    let media = rig.external("media");
+    let [mut found, mut expected] = [rig.belongings().files, before.files.clone()];
+    for files in [&mut found, &mut expected] {
+        files.retain(|path, _| !path.starts_with(&media));
+    }
+    assert_eq!(found, expected);
 }
 
 pub fn the_loan_may_stop_after_any_command(rig: &Rig) {
-    let before = rig.install_diary();
+    // Each stop costs a whole loan, so the two kinds of folder take turns to have the files.
+    rig.install_diary();
+    let android = rig.system().disk.join("storage/emulated/0/Android");
+    fs::rename(&android, android.with_extension("away")).unwrap();
+    stop_before_each_step(rig, "", 25);
+
+    fs::remove_dir_all(&android).ok();
+    fs::rename(android.with_extension("away"), &android).unwrap();
+    let [data, protected] = rig.system().data_folders(DIARY);
+    for folder in [&data, &protected] {
+        fs::remove_dir_all(folder).unwrap();
+    }
+    fs::create_dir(&data).unwrap();
+    stop_before_each_step(rig, "/sdcard/", 20);
+    fs::create_dir(&protected).unwrap();
+}
+
+/// Stops a loan before each `mv` and `cp` with a path that begins so, which are more than `least`.
+fn stop_before_each_step(rig: &Rig, within: &str, least: usize) {
+    let before = rig.belongings();
     let app = App {
         package: DIARY.into(),
         apks: vec![rig.path("diary.apk")],
@@ -48,9 +74,11 @@ pub fn the_loan_may_stop_after_any_command(rig: &Rig) {
     borrow().unwrap();
     assert_eq!(rig.belongings(), before);
     let calls = rig.system().calls.clone();
-    let steps = (0..calls.len()).filter(|&at| ["mv", "cp"].contains(&&*calls[at][0]));
-    let steps = Vec::from_iter(steps);
-    assert!(steps.len() > 25, "{calls:?}");
+    let is_step = |call: &[String]| {
+        ["mv", "cp"].contains(&&*call[0]) && call.iter().any(|word| word.starts_with(within))
+    };
+    let steps = Vec::from_iter((0..calls.len()).filter(|&at| is_step(&calls[at])));
+    assert!(steps.len() > least, "{calls:?}");
 
     for (number, step) in steps.into_iter().enumerate() {
         rig.system().fault = Some(Fault {
@@ -87,6 +115,9 @@ pub fn a_replay_that_is_left_gives_the_data_back(rig: &Rig) {
             .unwrap();
         rig.await_view("entries: 0");
         assert_ne!(rig.belongings(), before);
+        // The rig's apps run as root, whom this mode does not keep out.
+        let saved = fs::metadata(rig.data().join("reprise/saved/data")).unwrap();
+        assert_eq!(saved.mode() & 0o777, 0);
         signal(replay.id(), how);
         replay.wait().unwrap()
     };

@@ -8,7 +8,7 @@ use reprise::device::Device;
 use reprise::trace::{Action, Part, Record, Trace};
 use serde_json::Value;
 
-use crate::rig::{CAMERA, CRASH, DIARY, Rig, SERIAL, WRITE, signal, wait_until};
+use crate::rig::{CAMERA, CARD, CRASH, DIARY, Rig, SERIAL, WRITE, signal, wait_until};
 use crate::support::{run, tool, tool_path};
 
 fn verdicts(result: &Value) -> Vec<&str> {
@@ -30,7 +30,12 @@ pub fn result_of(rig: &Rig, recording: Child) -> Value {
 }
 
 pub fn a_flow_is_recorded_and_replayed_without_touching_the_users_data(rig: &Rig) {
-    let before = rig.install_diary();
+    rig.install_diary();
+    let card = rig.system().disk.join("storage").join(CARD);
+    let on_card = card.join("Android/data").join(DIARY).join("files/tape");
+    fs::create_dir_all(on_card.parent().unwrap()).unwrap();
+    fs::write(&on_card, "old").unwrap();
+    let before = rig.belongings();
     let listed = rig.passes("devices");
     assert_eq!(listed["devices"][0]["serial"], SERIAL);
     assert_eq!(listed["devices"][0]["profile"]["dpi"], 420);
@@ -38,6 +43,8 @@ pub fn a_flow_is_recorded_and_replayed_without_touching_the_users_data(rig: &Rig
     let recorded = rig.passes("record DIARY -o flow.trace --flow FLOW");
     assert_eq!(recorded["crash"]["message"], "the diary has 1 entries");
     assert_eq!(rig.belongings(), before);
+    let was_lent = |call: &Vec<String>| call[0] == "cp" && call[2].contains(CARD);
+    assert!(rig.system().calls.iter().any(was_lent));
     let mut trace = Trace::read(&rig.path("flow.trace")).unwrap();
     let is_entries =
         |it: &Record| matches!(it, Record::File { path, .. } if path == "files/entries");
@@ -45,6 +52,8 @@ pub fn a_flow_is_recorded_and_replayed_without_touching_the_users_data(rig: &Rig
 
     // The user writes more. A replay must start from the trace's data, and leave theirs.
     fs::write(rig.data().join("files/entries"), "newer").unwrap();
+    // A folder that only the replay makes must go again.
+    fs::remove_dir_all(rig.external("media")).unwrap();
     let before = rig.belongings();
     let replayed = rig.passes("replay flow.trace -s PHONE --times 2 --expect crash -o again.trace");
     assert_eq!(verdicts(&replayed), ["faithful"; 2]);
@@ -52,6 +61,7 @@ pub fn a_flow_is_recorded_and_replayed_without_touching_the_users_data(rig: &Rig
     assert_eq!(rig.belongings(), before);
     let own = fs::read_dir(rig.data().join("reprise/leftover")).unwrap();
     assert_eq!(own.count(), 0);
+    assert!(!rig.external("data").join(".reprise").exists() && !rig.external("media").exists());
 
     assert_eq!(
         verdicts(&rig.passes("replay flow.trace -s sim --expect crash")),
@@ -180,6 +190,7 @@ pub fn a_flow_leaves_the_phone_as_it_was(rig: &Rig) {
 - setLocation: {{latitude: 52.5, longitude: 13.4}}
 - launchApp: {{clearState: true}}
 - assertVisible: "entries: 0"
+- pushFile: {{from: tour.yaml, to: /sdcard/Android/data/fixture.diary/files/scan}}
 - tapOn: Title
 - inputText: "{text}"
 - hideKeyboard

@@ -117,6 +117,10 @@ impl Ledger {
     }
 }
 
+pub(super) fn entry_path(package: &str) -> String {
+    format!("{HOME}/apps/{package}")
+}
+
 fn entry(package: &str) -> String {
-    quote(format!("{HOME}/apps/{package}"))
+    quote(entry_path(package))
 }

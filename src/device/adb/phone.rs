@@ -11,7 +11,7 @@ use super::ledger::Ledger;
 use super::loan::Loan;
 use super::process::Process;
 use super::settings::Changes;
-use super::{Data, Error, PATIENCE, Remote, logcat, quote};
+use super::{Data, Error, Remote, logcat};
 use crate::apk::{self, Apk, Rewrite};
 use crate::device::error::At;
 use crate::device::paths::{within_data, within_shared_storage};
@@ -206,21 +206,7 @@ impl Phone {
             since: String::new(),
             pids: Vec::new(),
         });
-        self.warn_of_shared_files(package)?;
         self.press(WAKE_UP)
-    }
-
-    fn warn_of_shared_files(&self, package: &str) -> Result<()> {
-        let folder = format!("/sdcard/Android/data/{package}/files");
-        let list = format!("ls {} 2>/dev/null", quote(&folder));
-        if self.options.data != Data::Own
-            && !self.remote.attempt(&list, PATIENCE)?.stdout.is_empty()
-        {
-            self.say(&format!(
-                "warning: what the app does in {folder} is not undone"
-            ));
-        }
-        Ok(())
     }
 
     fn start_process(&mut self, instrumentation: &str) -> Result<()> {
@@ -369,8 +355,14 @@ impl Device for Phone {
     }
 
     fn push_file(&mut self, path: &str, contents: &[u8]) -> Result<()> {
-        within_shared_storage(path)?;
-        self.change(|phone| phone.shared_file(path, contents))
+        let is_lent = Loan::covers(self.package()?, within_shared_storage(path)?);
+        if !is_lent || self.options.data == Data::Own {
+            return self.change(|phone| phone.shared_file(path, contents));
+        }
+        // It goes with the run's files. An undoing of its own would meet the user's file instead.
+        self.loan(Loan::Lend(self.options.data))?;
+        let push = self.remote.transport.push(contents, path);
+        Ok(self.remote.wait(push)?)
     }
 
     fn launch(&mut self, instrumentation: Option<&str>) -> Result<()> {

@@ -29,6 +29,7 @@ use crate::support::{cache, finish, fixture, json, project, tool_path};
 pub const SERIAL: &str = "127.0.0.1:7555";
 pub const DIARY: &str = "fixture.diary";
 pub const CAMERA: &str = "android.permission.CAMERA";
+pub const CARD: &str = "1A2B-3C4D";
 const SERVER_PORT: u16 = 7037;
 
 /// The diary's keys.
@@ -84,7 +85,9 @@ impl Rig {
         (system.is_full, system.is_run_as_broken, system.is_numb) = (false, false, false);
         system.fault = None;
         system.settings.clear();
-        let _ = fs::remove_dir_all(system.disk.join("storage/emulated/0/diary"));
+        for folder in ["emulated/0/diary", "emulated/0/Android", CARD] {
+            let _ = fs::remove_dir_all(system.disk.join("storage").join(folder));
+        }
         system.calls.clear();
         drop(system);
         rig.plug_in();
@@ -302,7 +305,8 @@ impl Rig {
         assert!(said.ends_with("Success\n"), "{said}");
     }
 
-    /// Installs the instrumented diary, and gives it three entries and files of every awkward kind.
+    /// Installs the instrumented diary, and gives it three entries and files of every awkward kind,
+    /// in each folder that is its own.
     pub fn install_diary(&self) -> Belongings {
         if !self.path("diary.apk").exists() {
             self.passes("instrument DIARY -o diary.apk");
@@ -316,7 +320,13 @@ impl Rig {
             "it's a $(name)/-x",
         ];
         let files = files.map(|name| data.join(name));
-        for file in files.into_iter().chain([protected.join("files/alarm")]) {
+        let others = [
+            protected.join("files/alarm"),
+            self.external("data").join("files/scan"),
+            self.external("data").join("cache/cover"),
+            self.external("media").join("a photo"),
+        ];
+        for file in files.into_iter().chain(others) {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, "old").unwrap();
         }
@@ -328,15 +338,22 @@ impl Rig {
         self.system().data_folders(DIARY)[0].clone()
     }
 
+    /// The diary's folder of one kind in `/sdcard/Android`.
+    pub fn external(&self, kind: &str) -> PathBuf {
+        let android = self.system().disk.join("storage/emulated/0/Android");
+        android.join(kind).join(DIARY)
+    }
+
     pub fn belongings(&self) -> Belongings {
         let system = self.system();
-        let shared = system.disk.join("storage/emulated/0/diary");
+        let shared = system.disk.join("storage");
         let mut pending = Vec::from_iter(system.data_folders(DIARY).into_iter().chain([shared]));
         let mut files = BTreeMap::new();
         while let Some(path) = pending.pop() {
+            let name = path.file_name().unwrap().to_string_lossy();
             if path.is_file() {
                 files.insert(path.clone(), fs::read(path).unwrap());
-            } else if !path.ends_with("reprise") && !path.ends_with("code_cache") {
+            } else if !name.ends_with("reprise") && name != "code_cache" {
                 pending.extend(
                     fs::read_dir(path)
                         .into_iter()

@@ -77,7 +77,7 @@ final class AppData {
     }
   }
 
-  List<String> entries() {
+  private List<String> entries() {
     List<String> entries = new ArrayList<>(sorted(root));
     entries.removeAll(FOREIGN);
     return entries;

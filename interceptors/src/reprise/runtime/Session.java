@@ -57,10 +57,7 @@ final class Session {
 
   /** The user or the system has started the app, so no host is there, and none can connect. */
   private static void beginAlone(ApplicationInfo app) throws IOException {
-    Loan.giveBack(data);
-    if (android.os.Build.VERSION.SDK_INT >= 24 && app.deviceProtectedDataDir != null) {
-      Loan.giveBack(new AppData(new File(app.deviceProtectedDataDir)));
-    }
+    Loan.giveBack(app);
     // Under any other instrumentation, the app's own tests are running.
     if (Hidden.instrumentation().getClass() == android.app.Instrumentation.class) {
       Hidden.liftChecks();
