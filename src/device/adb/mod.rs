@@ -5,12 +5,16 @@
 //! commands. A cable may be pulled at any moment, so whatever a command changes on the phone is
 //! first written down there, in a form that the next command can undo.
 
+mod activities;
+mod build;
+mod debugger;
 mod error;
 mod files;
 mod input;
 mod ledger;
 mod loan;
 mod logcat;
+mod options;
 mod packages;
 mod phone;
 mod process;
@@ -27,7 +31,8 @@ use std::time::Duration;
 pub use error::Error;
 pub use files::KeptRun;
 pub use loan::Data;
-pub use phone::{Options, Phone};
+pub use options::Options;
+pub use phone::Phone;
 pub use remote::{Remote, block_on};
 pub use server::{Attached, Server};
 pub use shell::{Output, quote};

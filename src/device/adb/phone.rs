@@ -1,63 +1,26 @@
 //! A phone or an emulator as a [`Device`], left afterwards as it was found but for the app's build.
 
 use std::io::{BufWriter, Read, Seek};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use super::debugger::Debugger;
 use super::input::{self, Hands};
 use super::ledger::Ledger;
 use super::loan::Loan;
 use super::process::Process;
 use super::settings::Changes;
-use super::{Data, Error, Remote, logcat};
-use crate::apk::{self, Apk, Rewrite};
+use super::{Data, Error, Options, Remote, build, logcat};
 use crate::device::error::At;
 use crate::device::paths::{within_data, within_shared_storage};
 use crate::device::{
     self, App, Broadcast, Device, Exit, Filler, Key, Location, Profile, Result, Rotation, Sensor,
-    Stream, Touch, is_package_name,
+    Stream, Touch,
 };
 use crate::trace::Reach;
 
-/// `FLAG_ACTIVITY_NEW_TASK` and `FLAG_ACTIVITY_RESET_TASK_IF_NEEDED`, as a home screen sets them.
-const LAUNCH_FLAGS: &str = "0x10200000";
 const WAKE_UP: Key = Key(224);
-
-/// How to use a phone.
-#[derive(Clone)]
-pub struct Options {
-    /// What the app finds in its data directory.
-    pub data: Data,
-    /// Whether a replay may use the network and start other apps.
-    pub network: bool,
-    /// Signs what is installed, in place of the key that it has.
-    pub key: Option<apk::Key>,
-    /// Whether an app that is signed with another key may be erased, with its data.
-    pub reinstall: bool,
-    /// Whether an older version may replace a newer one.
-    pub downgrade: bool,
-    /// Setting this makes the call in progress, or the next, fail.
-    pub interrupt: Arc<AtomicBool>,
-    /// Told of each slow step, and of whatever was put back.
-    pub progress: Arc<dyn Fn(&str) + Send + Sync>,
-}
-
-impl Default for Options {
-    /// Nothing of the user's is lost or sent anywhere.
-    fn default() -> Self {
-        Self {
-            data: Data::default(),
-            network: false,
-            key: None,
-            reinstall: false,
-            downgrade: false,
-            interrupt: Arc::default(),
-            progress: Arc::new(|_| {}),
-        }
-    }
-}
 
 /// A phone that this command holds. Dropping it gives the user's data and settings back.
 pub struct Phone {
@@ -77,13 +40,6 @@ struct Installed {
     /// The phone's clock at the start of the run, and the processes that it has had since.
     since: String,
     pids: Vec<u32>,
-}
-
-#[derive(Clone, Copy)]
-struct Debugger {
-    port: u16,
-    waits: bool,
-    is_forwarded: bool,
 }
 
 impl Phone {
@@ -170,39 +126,14 @@ impl Phone {
     }
 
     fn replace_build(&mut self, app: &App) -> Result<()> {
-        let bad_app = |cause: apk::Error| device::Error::BadApp {
-            apk: app.apks.first().cloned().unwrap_or_default(),
-            cause: cause.to_string(),
-        };
         let package = &app.package;
-        if !is_package_name(package) {
-            return Err(Error::BadPackage(package.clone()).into());
-        }
-        let base = Apk::open(app.apks.first().ok_or(device::Error::NoApp)?).map_err(bad_app)?;
-        let folder = tempfile::tempdir().at(&std::env::temp_dir())?;
-        let apks = match &self.options.key {
-            Some(key) => sign(&app.apks, key, folder.path()).map_err(bad_app)?,
-            None => app.apks.clone(),
-        };
-        self.say(&format!("Installing {package} on {}", self.remote.serial()));
-        let mut flags = Vec::from_iter(self.options.downgrade.then_some("-d"));
-        flags.extend((self.profile.api >= 34).then_some("--bypass-low-target-sdk-block"));
-        match self.remote.install(package, &apks, &flags) {
-            Err(Error::OtherKey(_)) if self.options.reinstall => {
-                self.say(&format!(
-                    "Erasing {package} and its data, as --reinstall allows"
-                ));
-                self.run(&["pm", "uninstall", package])?;
-                self.remote.install(package, &apks, &flags)?;
-            }
-            installed => installed?,
-        }
+        let manifest = build::install(&self.remote, app, &self.options, self.profile.api)?;
         // This also shows that `run-as` works, before the ledger comes to depend on it.
         self.settle(package, Loan::Tidy)?;
         self.ledger.open(&self.remote, package)?;
         self.installed = Some(Installed {
             app: app.clone(),
-            launcher: base.manifest().launcher.clone(),
+            launcher: manifest.launcher,
             since: String::new(),
             pids: Vec::new(),
         });
@@ -213,16 +144,14 @@ impl Phone {
         // If the user has opened the app meanwhile, its runtime has taken the data back.
         self.force_stop()?;
         self.loan(Loan::Lend(self.options.data))?;
-        let waits = self.debugger.is_some_and(|debugger| debugger.waits);
+        let waits = self.debugger.as_ref().is_some_and(|it| it.waits);
         if self.debugger.is_some() {
             self.change(|phone| phone.debug_app(waits))?;
         }
         let (package, api) = (self.package()?, self.profile.api);
         let process = Process::start(&self.remote, package, instrumentation, api, waits)?;
         if let (Some(debugger), Some(pid)) = (&mut self.debugger, process.pid) {
-            let forward = self.remote.transport.forward_jdwp(debugger.port, pid);
-            self.remote.wait(forward)?;
-            debugger.is_forwarded = true;
+            debugger.attach(&self.remote, pid)?;
         }
         if let Some(installed) = &mut self.installed {
             installed.pids.extend(process.pid);
@@ -240,10 +169,8 @@ impl Phone {
         if let Some(process) = &mut self.process {
             process.exit.get_or_insert(Exit::Killed);
         }
-        if let Some(debugger) = self.debugger.as_mut().filter(|it| it.is_forwarded) {
-            debugger.is_forwarded = false;
-            // A forward goes with its device, too.
-            let _ = super::block_on(self.remote.transport.remove_forward(debugger.port));
+        if let Some(debugger) = &mut self.debugger {
+            debugger.detach(&self.remote);
         }
     }
 }
@@ -258,22 +185,6 @@ impl Drop for Phone {
             ));
         }
     }
-}
-
-fn sign(apks: &[PathBuf], key: &apk::Key, folder: &Path) -> apk::Result<Vec<PathBuf>> {
-    let sign = |(index, path)| {
-        let apk = Apk::open(path)?;
-        let copy = folder.join(format!("{index}.apk"));
-        let mut out = Rewrite::create(&copy, apk.manifest().min_sdk)?;
-        apk.names()
-            .try_for_each(|name| out.copy(&apk, name, name))?;
-        let signed = out.sign(key)?;
-        signed
-            .persist(&copy)
-            .map_err(|failure| apk::Error::write(&copy)(failure.error))?;
-        Ok(copy)
-    };
-    apks.iter().enumerate().map(sign).collect()
 }
 
 impl Device for Phone {
@@ -377,21 +288,7 @@ impl Device for Phone {
                 return Ok(());
             }
         }
-        let (main, category) = (
-            "android.intent.action.MAIN",
-            "android.intent.category.LAUNCHER",
-        );
-        let intent = [
-            "-a",
-            main,
-            "-c",
-            category,
-            "-f",
-            LAUNCH_FLAGS,
-            "-n",
-            &component,
-        ];
-        self.run(&[&["am", "start", "--user", "0"][..], &intent].concat())
+        Ok(self.remote.start_as_launcher(&component)?)
     }
 
     fn connect(&mut self, socket: &str, timeout: Duration) -> Result<Option<Box<dyn Stream>>> {
@@ -412,11 +309,7 @@ impl Device for Phone {
     }
 
     fn debug(&mut self, port: u16, waits: bool) -> Result<()> {
-        self.debugger = Some(Debugger {
-            port,
-            waits,
-            is_forwarded: false,
-        });
+        self.debugger = Some(Debugger::new(port, waits));
         Ok(())
     }
 
@@ -438,8 +331,7 @@ impl Device for Phone {
 
     /// Back goes to the keyboard only while that is open.
     fn hide_keyboard(&mut self) -> Result<()> {
-        let dump = self.remote.line("dumpsys input_method")?;
-        match dump.contains("mInputShown=true") {
+        match self.remote.is_keyboard_shown()? {
             true => self.press(Key::BACK),
             false => Ok(()),
         }
@@ -464,14 +356,7 @@ impl Device for Phone {
     }
 
     fn open_link(&mut self, url: &str) -> Result<()> {
-        let intent = [
-            "-a",
-            "android.intent.action.VIEW",
-            "-d",
-            url,
-            self.package()?,
-        ];
-        self.run(&[&["am", "start", "--user", "0"][..], &intent].concat())
+        Ok(self.remote.open_link(self.package()?, url)?)
     }
 
     fn permissions(&mut self) -> Result<Vec<(String, bool)>> {
@@ -487,12 +372,7 @@ impl Device for Phone {
     }
 
     fn foreground(&mut self) -> Result<Option<String>> {
-        let dump = self.remote.line("dumpsys activity activities")?;
-        let resumed = dump.lines().find(|line| line.contains("ResumedActivity"));
-        let component = resumed.and_then(|line| line.split(' ').find(|word| word.contains('/')));
-        Ok(component
-            .and_then(|it| it.split('/').next())
-            .map(Into::into))
+        Ok(self.remote.foreground()?)
     }
 
     fn wait_for_exit(&mut self, timeout: Duration) -> Result<Option<Exit>> {
