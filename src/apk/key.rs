@@ -55,21 +55,20 @@ impl fmt::Debug for Key {
 impl Key {
     /// The user's key in `$REPRISE_CONFIG` or their configuration folder, made on first use.
     pub fn for_user() -> Result<Self> {
-        let folder = std::env::var_os("REPRISE_CONFIG").filter(|folder| !folder.is_empty());
-        let folder = folder.map(PathBuf::from);
-        let folder = folder.or_else(|| Some(dirs::config_dir()?.join("reprise")));
-        Self::kept_in(&folder.ok_or(Error::NoConfigFolder)?)
+        Self::kept_in(&user_folder()?)
+    }
+
+    /// Tells the user's key from any other that they have had, without the cost of unlocking it.
+    pub fn user_digest() -> Result<[u8; 32]> {
+        let path = user_keystore(&user_folder()?)?;
+        let store = std::fs::read(&path).map_err(Error::read(&path))?;
+        Ok(Sha256::digest(store).into())
     }
 
     /// The key kept in `folder`, made on first use.
     pub fn kept_in(folder: &Path) -> Result<Self> {
-        let path = folder.join(USER_KEYSTORE);
-        if !path.exists() {
-            let store = generate().map_err(Error::signing)?;
-            create_once(folder, &path, &store).map_err(Error::write(&path))?;
-        }
         let keystore = Keystore {
-            path,
+            path: user_keystore(folder)?,
             password: USER_PASSWORD.into(),
             alias: None,
             key_password: None,
@@ -221,6 +220,23 @@ impl BuilderProfile for SelfSigned {
     ) -> x509_cert::builder::Result<Vec<Extension>> {
         Ok(Vec::new())
     }
+}
+
+fn user_folder() -> Result<PathBuf> {
+    let folder = std::env::var_os("REPRISE_CONFIG").filter(|folder| !folder.is_empty());
+    let folder = folder.map(PathBuf::from);
+    let folder = folder.or_else(|| Some(dirs::config_dir()?.join("reprise")));
+    folder.ok_or(Error::NoConfigFolder)
+}
+
+/// The keystore in `folder`, made if it is missing.
+fn user_keystore(folder: &Path) -> Result<PathBuf> {
+    let path = folder.join(USER_KEYSTORE);
+    if !path.exists() {
+        let store = generate().map_err(Error::signing)?;
+        create_once(folder, &path, &store).map_err(Error::write(&path))?;
+    }
+    Ok(path)
 }
 
 /// A new PKCS12 keystore with one key.

@@ -92,6 +92,8 @@ impl Build {
         let mut key = vec![
             digest,
             Digest::of(instrument::fingerprint(&options).as_bytes()),
+            // The cache may outlive the user's key, or be shared by two of them.
+            Digest(apk::Key::user_digest()?),
         ];
         if app.is_instrumented() {
             // It may carry specs of its own, which the hash of its original does not cover.

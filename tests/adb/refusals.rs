@@ -141,6 +141,10 @@ pub fn each_failed_install_has_its_message_and_loses_nothing(rig: &Rig) {
         "another key",
         "--reinstall",
     );
+    // The cache has a build with the first key, which must not pass for one with the second.
+    let mut elsewhere = rig.reprise(record);
+    let output = finish(elsewhere.env("REPRISE_CONFIG", rig.path("other-config")));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("another key"));
     assert_eq!(rig.belongings(), before);
 
     // The team's key replaces ours only by consent. After that it is ours that is the other key.
