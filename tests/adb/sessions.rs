@@ -137,15 +137,35 @@ pub fn native_crashes_and_anrs_are_kept_with_their_logcat(rig: &Rig) {
     let recording = rig.start_recording("native.trace");
     let mut system = rig.system();
     let pid = system.pid(DIARY).unwrap();
-    // debuggerd_handler.cpp's log_signal_summary, and then tombstone_proto_to_text.cpp.
-    let signal = "Fatal signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x0 in tid 9 (a)";
-    system.write_log(pid, 'F', "libc", signal);
-    system.write_log(7777, 'I', "Bank", "the balance is 3");
-    let tombstone = format!(
-        "pid: {pid}, tid: 9, name: a  >>> {DIARY} <<<\nbacktrace:\n      \
-         #00 pc 00000000000006a4  /data/app/lib/arm64/libink.so (dry+20) (BuildId: 5c)"
+    // log_signal_summary in debuggerd/handler/debuggerd_handler.cpp.
+    let signal = format!(
+        "Fatal signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x0 in tid 9 (a), \
+         pid {pid} ({DIARY})"
     );
-    system.write_log(7778, 'F', "DEBUG", &tombstone);
+    system.write_log(pid, 'F', "libc", &signal);
+    system.write_log(7777, 'I', "Bank", "the balance is 3");
+    // print_main_thread in debuggerd/libdebuggerd/tombstone_proto_to_text.cpp, with one register.
+    let tombstone = |pid, name, library| {
+        [
+            ["***"; 16].join(" "),
+            format!("Cmdline: {name}"),
+            format!("pid: {pid}, tid: 9, name: a  >>> {name} <<<"),
+            "uid: 10100".into(),
+            "signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x0000000000000000".into(),
+            "Cause: null pointer dereference".into(),
+            "    pc  00000070000006a4".into(),
+            "1 total frames\nbacktrace:".into(),
+            format!("      #00 pc 00000000000006a4  /data/app/{library} (dry+20) (BuildId: 5c)"),
+        ]
+        .join("\n")
+    };
+    system.write_log(7778, 'F', "DEBUG", &tombstone(pid, DIARY, "libink.so"));
+    system.write_log(
+        7779,
+        'F',
+        "DEBUG",
+        &tombstone(7777, "a.balance", "libbalance.so"),
+    );
     system.end_process();
     drop(system);
     assert_eq!(
@@ -160,7 +180,9 @@ pub fn native_crashes_and_anrs_are_kept_with_their_logcat(rig: &Rig) {
     let recording = rig.start_recording("anr.trace");
     let mut system = rig.system();
     // AnrController.notifyAppUnresponsive
-    let report = format!("ANR in ActivityRecord{{1a2b u0 {DIARY}/.DiaryActivity t7}}");
+    let reason = "Input dispatching timed out";
+    let report =
+        format!("ANR in ActivityRecord{{1a2b u0 {DIARY}/.DiaryActivity t7}}.  Reason: {reason}");
     system.write_log(1000, 'I', "WindowManager", &report);
     system.verdict = "keyDispatchingTimedOut";
     system.end_process();

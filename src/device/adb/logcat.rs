@@ -58,7 +58,8 @@ pub(super) fn about(log: &str, package: &str, pids: &[u32]) -> String {
     let (mut kept, mut is_our_report) = (String::new(), false);
     for entry in entries(log) {
         let names_app = entry.message.contains(package);
-        if entry.message.starts_with("pid: ") || entry.message.starts_with("ANR in ") {
+        let headings = ["*** *** ", "pid: ", "ANR in "];
+        if headings.iter().any(|it| entry.message.starts_with(it)) {
             is_our_report = names_app;
         }
         let is_report = entry.tag == "DEBUG"

@@ -13,6 +13,10 @@ use crate::device::Exit;
 /// How long one wait lasts, between looks at something else.
 const POLL: Duration = Duration::from_millis(30);
 
+/// Before Android 8, `ps` lists all processes, with the id second and the name last.
+const PID_FROM_PS: &str =
+    r#"ps | while read -r user pid rest; do [ "${rest##* }" != "$1" ] || echo "$pid"; done"#;
+
 pub(super) struct Process {
     package: String,
     watch: Shell,
@@ -46,6 +50,8 @@ impl Process {
             exit: None,
         };
         let ask = match awaits_debugger {
+            // Android 5 has no `pidof`, and Android 6's may list every process.
+            true if api < 24 => words(&["sh", "-c", PID_FROM_PS, "sh", package]),
             true => words(&["pidof", package]),
             false => as_app(package, "cat reprise/pid", &[]),
         };

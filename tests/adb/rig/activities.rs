@@ -99,8 +99,17 @@ impl System {
         fs::read_to_string(file).ok()?.trim().parse().ok()
     }
 
-    /// Adds lines in logcat's `threadtime` format.
+    /// Adds lines in the `threadtime` format of liblog's `logprint.cpp`.
     pub fn write_log(&mut self, pid: u32, level: char, tag: &str, text: &str) {
+        let buffer = match (level, tag) {
+            ('F', _) | ('E', "AndroidRuntime") => "crash",
+            (_, "WindowManager") => "system",
+            _ => "main",
+        };
+        let divider = format!("--------- beginning of {buffer}\n");
+        if !self.log.contains(&divider) {
+            self.log += &divider;
+        }
         for line in text.lines() {
             self.log += &format!("01-01 00:00:00.000 {pid:5} {pid:5} {level} {tag:<8}: {line}\n");
         }

@@ -1,4 +1,5 @@
-//! The phone's state, and the stand-ins for its smaller commands. Sources are Android 14's.
+//! The phone's state, and the stand-ins for its smaller commands, each after the source that
+//! it names.
 
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
@@ -103,7 +104,8 @@ impl System {
             ["dumpsys", "activity", "activities"] => return self.dump_activities(),
             // ImeVisibilityStateComputer.dump. The simulator's keyboard is never in the way.
             ["dumpsys", "input_method"] => "  mInputShown=false\n".into(),
-            // system/core/toolbox/getprop.cpp. The fingerprint is the one that apps see.
+            // PrintAllProperties in system/core/toolbox/getprop.cpp, which sorts by name. The
+            // fingerprint is the one that apps see.
             ["getprop"] => format!(
                 "[persist.sys.locale]: [{}]\n[persist.sys.timezone]: [{}]\n\
                  [ro.build.fingerprint]: [reprise/simulator/simulator:15/1/1:user/keys]\n\
@@ -115,18 +117,17 @@ impl System {
             ["wm", "density"] => {
                 format!("Physical density: 560\nOverride density: {}\n", profile.dpi)
             }
-            // system/logging/logcat/logcat.cpp. The log starts again with each process.
-            ["logcat", "-d", "-v", "threadtime", ..] => {
-                format!("--------- beginning of main\n{}", self.log)
-            }
-            // toybox's pidof.c
+            // system/logging/logcat/logcat.cpp, where PrintDividers precedes a buffer's first line.
+            // The log starts again with each process, which stands in for -T.
+            ["logcat", "-d", "-v", "threadtime", ..] => self.log.clone(),
+            // toybox's toys/lsb/pidof.c, which knows only living processes.
             ["pidof", package] => match self.pid(package) {
-                Some(pid) => format!("{pid}\n"),
-                None => return Answer::says(1, ""),
+                Some(pid) if self.running.as_deref() == Some(package) => format!("{pid}\n"),
+                _ => return Answer::says(1, ""),
             },
-            // cmds/screencap/screencap.cpp
+            // cmds/screencap/screencap.cpp: with one display and no file, only the image.
             ["screencap", "-p"] => return Answer::ok(self.simulator.screenshot().unwrap()),
-            // SettingsService.MyShellCommand
+            // SettingsService.MyShellCommand.onCommand, whose `put` prints nothing.
             ["settings", "get", "system", name] => setting(name).unwrap_or("null".into()) + "\n",
             ["settings", "delete", "system", name] => {
                 format!(
