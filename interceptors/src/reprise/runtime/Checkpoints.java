@@ -1,5 +1,6 @@
 package reprise.runtime;
 
+import android.os.StrictMode;
 import java.io.IOException;
 
 /**
@@ -133,6 +134,8 @@ final class Checkpoints {
     int wakings = Schedule.wakings;
     boolean alone = Strand.busyCount() == 1;
     boolean kept = false;
+    // The app's policy may forbid its main thread the disk.
+    StrictMode.ThreadPolicy policy = StrictMode.allowThreadDiskWrites();
     try {
       String views = Views.listing();
       String preferences = STORED.preferences();
@@ -144,6 +147,7 @@ final class Checkpoints {
     } catch (IOException unreadable) {
       Session.fault(unreadable);
     } finally {
+      StrictMode.setThreadPolicy(policy);
       Schedule.end(strand, kept ? Schedule.RAN_APP_CODE : Schedule.CARRIER);
     }
     return kept;

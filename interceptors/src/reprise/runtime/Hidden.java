@@ -107,6 +107,13 @@ final class Hidden {
     return method(MessageQueue.class, "next", 0);
   }
 
+  /** Looper.isLooperClearsThreadInterruptedEnabled: from 37, and true for some apps. */
+  static boolean looperClearsInterrupts() {
+    String name = "isLooperClearsThreadInterruptedEnabled";
+    return Build.VERSION.SDK_INT >= 37
+        && (Boolean) call(method(android.os.Looper.class, name, 0), null);
+  }
+
   /** MessageQueue.enqueueMessage: all levels. It bypasses a handler's overrides. */
   static boolean enqueue(MessageQueue queue, Message message, long when) {
     return (Boolean) call(method(MessageQueue.class, "enqueueMessage", 2), queue, message, when);
@@ -249,10 +256,18 @@ final class Hidden {
     }
   }
 
-  /** Choreographer.mDisplayEventReceiver and its mTimestampNanos: all levels. */
+  /**
+   * Choreographer.mDisplayEventReceiver and its mTimestampNanos: all levels. From 34, its
+   * mLastVsyncEventData.frameTimelinesLength, which on 34 is 0 until the first vsync: a frame would
+   * throw.
+   */
   static void runFrameNow(Choreographer choreographer) {
     Object receiver = get(choreographer, "mDisplayEventReceiver");
     set(receiver, "mTimestampNanos", Math.max(System.nanoTime(), frameTime(choreographer)));
+    Object vsync = optional(receiver, "mLastVsyncEventData");
+    if (vsync != null && Integer.valueOf(0).equals(optional(vsync, "frameTimelinesLength"))) {
+      set(vsync, "frameTimelinesLength", 1);
+    }
     ((Runnable) receiver).run();
   }
 
@@ -369,7 +384,7 @@ final class Hidden {
     call(method(root.getParent().getClass(), "ensureTouchMode", 1), root.getParent(), inTouchMode);
   }
 
-  /** ViewRootImpl.enqueueInputEvent with FLAG_DELIVER_POST_IME, at once: all levels. */
+  /** ViewRootImpl.enqueueInputEvent, at once, with the flag that skips the keyboard: all levels. */
   static void deliverAfterKeyboard(View root, InputEvent event) {
     Object viewRoot = root.getParent();
     call(method(viewRoot.getClass(), "enqueueInputEvent", 4), viewRoot, event, null, 1, true);
@@ -579,6 +594,13 @@ final class Hidden {
       link.addDnsServer(server);
     }
     return link;
+  }
+
+  /**
+   * To any class but this one, a start from the launcher shows only the fields that are allowed.
+   */
+  static Field[] declaredFields(Class<?> type) {
+    return type.getDeclaredFields();
   }
 
   /** Calls a method, and lets whatever it throws go on as it is. */

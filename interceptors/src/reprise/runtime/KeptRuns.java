@@ -4,6 +4,7 @@ import android.app.ApplicationExitInfo;
 import android.content.pm.ApplicationInfo;
 import android.os.Build;
 import android.os.Process;
+import android.os.StrictMode;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -50,6 +51,7 @@ final class KeptRuns {
   static void noteCrash() {
     try {
       if (current != null) {
+        StrictMode.allowThreadDiskWrites();
         write(new File(current, "crash"), "");
       }
     } catch (IOException full) {

@@ -1,5 +1,6 @@
 package reprise.runtime;
 
+import android.os.StrictMode;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -69,6 +70,8 @@ final class LogFile {
   /** An interrupt closes a channel, so each window has its own and the flag is set aside. */
   private void map(long start, int size) throws IOException {
     boolean interrupted = Thread.interrupted();
+    // The thread is the app's, whose policy may punish a write with death.
+    StrictMode.ThreadPolicy policy = StrictMode.allowThreadDiskWrites();
     try (RandomAccessFile file = new RandomAccessFile(path, "rw")) {
       file.seek(start);
       for (int left = size; left > 0; left -= ZEROS.length) {
@@ -80,6 +83,7 @@ final class LogFile {
     } catch (java.nio.channels.ClosedByInterruptException again) {
       map(start, size);
     } finally {
+      StrictMode.setThreadPolicy(policy);
       if (interrupted) {
         Thread.currentThread().interrupt();
       }

@@ -119,7 +119,11 @@ final class Loop {
 
   private void run() {
     Method next = Hidden.next();
+    boolean clearsInterrupts = Hidden.looperClearsInterrupts();
     while (true) {
+      if (clearsInterrupts) {
+        Thread.interrupted();
+      }
       if (this == main && Session.running) {
         quietly(Windows.WATCH);
       }

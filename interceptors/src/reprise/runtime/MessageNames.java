@@ -1,5 +1,6 @@
 package reprise.runtime;
 
+import android.os.Build;
 import android.os.Handler;
 import android.os.Message;
 import android.util.SparseArray;
@@ -92,6 +93,12 @@ final class MessageNames {
       return ofTransaction(message.obj);
     }
     Name name = ofHandler(target.getClass(), message.what);
+    if (Build.VERSION.SDK_INT < 28 && name.text.startsWith("android.app.ActivityThread$H#")) {
+      String verbs = verbsBeforeTransactions(message.what);
+      if (verbs != null) {
+        return Name.described(LIFECYCLE + " [" + verbs + "]");
+      }
+    }
     // The system may start or bind two components in either order.
     boolean isForComponent = carried.startsWith("android.app.ActivityThread$");
     String component = isForComponent ? Hidden.componentOf(message.obj) : null;
@@ -102,10 +109,18 @@ final class MessageNames {
     Name name = BY_CALLBACK.get(type);
     if (name == null) {
       boolean isBroadcast = type.getName().contains(BROADCAST);
-      name = describe(isBroadcast ? BROADCAST : Name.of(type));
+      name = describe(isBroadcast ? BROADCAST : ownerOfLambda(type));
       BY_CALLBACK.put(type, name);
     }
     return name;
+  }
+
+  /** On phones of API 28 to 30, the framework's lambda is {@code package.-$$Lambda$Owner$hash}. */
+  private static String ownerOfLambda(Class<?> type) {
+    String name = type.getName();
+    return name.startsWith("android.") && name.contains(".-$$Lambda$")
+        ? name.substring(0, name.lastIndexOf('$')).replace("-$$Lambda$", "") + "$$Lambda"
+        : Name.of(type);
   }
 
   private static Name ofHandler(Class<?> type, int what) {
@@ -154,6 +169,32 @@ final class MessageNames {
       }
     }
     return Name.described(LIFECYCLE + " " + (verbs.isEmpty() ? items : verbs));
+  }
+
+  /** Through API 27, each change to an activity is a message with a number of its own. */
+  private static String verbsBeforeTransactions(int what) {
+    switch (what) {
+      case 100:
+        return "Launch, Resume";
+      case 101:
+      case 102:
+        return "Pause";
+      case 103:
+      case 104:
+        return "Stop";
+      case 107:
+        return "Resume";
+      case 108:
+        return "ActivityResult";
+      case 109:
+        return "Destroy";
+      case 112:
+        return "NewIntent";
+      case 126:
+        return "Relaunch, Resume";
+      default:
+        return null;
+    }
   }
 
   static boolean isApps(Name name) {

@@ -173,7 +173,7 @@ final class PlainData {
     if (fields == null) {
       fields = new TreeMap<>();
       for (Class<?> each = type; !each.getName().startsWith("java"); each = each.getSuperclass()) {
-        for (Field field : each.getDeclaredFields()) {
+        for (Field field : Hidden.declaredFields(each)) {
           int skipped = Modifier.STATIC | Modifier.TRANSIENT;
           if ((field.getModifiers() & skipped) == 0 && !field.getName().startsWith("this$")) {
             String key = field.getName();

@@ -91,7 +91,8 @@ final class Typing implements InvocationHandler {
         values.add(describe(arg));
       }
       Struct input = new Struct(TYPE).with("call", method.getName()).with("args", values);
-      boolean isKey = args != null && args[0] instanceof KeyEvent;
+      // ART gives an app that targets API 21 or less an empty array rather than null.
+      boolean isKey = !values.isEmpty() && args[0] instanceof KeyEvent;
       Inputs.record(Passwords.mark(input, isKey ? (KeyEvent) args[0] : null));
     }
     Inputs.depth++;
