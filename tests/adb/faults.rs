@@ -42,13 +42,14 @@ pub fn the_loan_may_stop_after_any_command(rig: &Rig) {
 
     fs::remove_dir_all(&android).ok();
     fs::rename(android.with_extension("away"), &android).unwrap();
+    fs::remove_dir_all(rig.external("data").join("cache")).unwrap();
     let [data, protected] = rig.system().data_folders(DIARY);
     for folder in [&data, &protected] {
         fs::remove_dir_all(folder).unwrap();
     }
     fs::create_dir(&data).unwrap();
-    stop_before_each_step(rig, "/sdcard/", 20);
-    fs::create_dir(&protected).unwrap();
+    stop_before_each_step(rig, "/sdcard/", 14);
+    fs::create_dir_all(&protected).unwrap();
 }
 
 /// Stops a loan before each `mv` and `cp` with a path that begins so, which are more than `least`.

@@ -132,6 +132,10 @@ impl System {
             for folder in self.data_folders(package) {
                 fs::remove_dir_all(folder).unwrap();
             }
+            for kind in ["data", "media"] {
+                let android = self.disk.join("storage/emulated/0/Android");
+                let _ = fs::remove_dir_all(android.join(kind).join(package));
+            }
         }
     }
 
