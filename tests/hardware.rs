@@ -69,7 +69,7 @@ fn make_exotic(value: &mut Value) {
         Value::List(items) => items.iter_mut().for_each(make_exotic),
         Value::Record(_, fields) => {
             for (key, field) in fields {
-                if key == "mType" && field.int() == Some(5) || key == "type" && is_light {
+                if &**key == "mType" && field.int() == Some(5) || &**key == "type" && is_light {
                     *field = Value::Int(65_540);
                 }
                 make_exotic(field);

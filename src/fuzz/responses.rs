@@ -55,7 +55,7 @@ fn is_sent(event: &Value) -> bool {
 
 fn with(mut event: Value, key: &str, value: Value) -> Value {
     if let Value::Record(_, fields) = &mut event {
-        fields.retain(|(name, _)| name != key);
+        fields.retain(|(name, _)| **name != *key);
         fields.push((key.into(), value));
     }
     event

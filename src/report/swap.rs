@@ -99,7 +99,9 @@ fn relocate(fix: &mut Value, [time, elapsed]: [i64; 2], (after, point): &(Durati
         ("bearing", optional(point.bearing.map(f64::from))),
     ];
     if let Value::Record(_, fields) = fix {
-        fields.retain(|(key, _)| key != "seaAltitude" && new.iter().all(|(name, _)| name != key));
+        fields.retain(|(key, _)| {
+            **key != *"seaAltitude" && new.iter().all(|(name, _)| **name != **key)
+        });
         let present = new.into_iter().filter(|(_, value)| *value != Value::Null);
         fields.extend(present.map(|(key, value)| (key.into(), value)));
     }

@@ -3,6 +3,11 @@
 //! The log stores fields at fixed widths and the trace file sorts them into columns. Both go
 //! through here, so there is one list of what a record holds and one place that checks it.
 
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
 use super::{
     Blob, Checkpoint, Damage, Deviation, DeviationKind, Edge, Launch, Mode, Name, NameId, Pin,
     Point, Profile, Record, SiteId, Start, TaskEnd, TaskId, TaskKind, Value, Wake,
@@ -231,7 +236,7 @@ fn encode_value(value: &Value, context: u64, out: &mut impl Sink) {
             for (index, (key, value)) in fields.iter().enumerate() {
                 out.text(key);
                 match value {
-                    Value::Bytes(bytes) if key == SOUND => {
+                    Value::Bytes(bytes) if **key == *SOUND => {
                         out.number(Field::ValueTag, 6);
                         out.blob(bytes, true);
                     }
@@ -383,7 +388,6 @@ fn decode_value(from: &mut impl Source, context: u64, depth: usize) -> Result<Va
     }
     from.charge(size_of::<Value>())?;
     from.context(context);
-    // A declared count reserves nothing: items are added only as they are really found.
     Ok(match from.number(Field::ValueTag)? {
         0 => Value::Null,
         1 => Value::Bool(false),
@@ -392,20 +396,44 @@ fn decode_value(from: &mut impl Source, context: u64, depth: usize) -> Result<Va
         4 => Value::Float(f64::from_bits(from.number(Field::Float)? as u64)),
         5 => Value::Text(from.text()?),
         6 => Value::Bytes(from.blob()?),
-        7 => Value::List(
-            (0..from.number(Field::Count)? as u32 as usize)
-                .map(|index| decode_value(from, within(context, index), depth + 1))
-                .collect::<Result<_, _>>()?,
-        ),
+        7 => Value::List(counted(from, |from, index| {
+            decode_value(from, within(context, index), depth + 1)
+        })?),
         8 => Value::Record(
-            from.text()?.into(),
-            (0..from.number(Field::Count)? as u32 as usize)
-                .map(|index| {
-                    let key = from.text()?;
-                    Ok((key, decode_value(from, within(context, index), depth + 1)?))
-                })
-                .collect::<Result<_, _>>()?,
+            word(from)?,
+            counted(from, |from, index| {
+                let key = word(from)?;
+                Ok((key, decode_value(from, within(context, index), depth + 1)?))
+            })?,
         ),
         tag => return Err(Damage::Unknown("kind of value", tag)),
     })
+}
+
+/// A count and that many items. Only a small count is believed before its items are found.
+fn counted<S: Source, T>(
+    from: &mut S,
+    mut item: impl FnMut(&mut S, usize) -> Result<T, Damage>,
+) -> Result<Vec<T>, Damage> {
+    let count = from.number(Field::Count)? as u32 as usize;
+    let mut items = Vec::with_capacity(count.min(32));
+    for index in 0..count {
+        items.push(item(from, index)?);
+    }
+    Ok(items)
+}
+
+/// The name of a type or a field. A stream repeats the same few, which share their memory.
+fn word(from: &mut impl Source) -> Result<Arc<str>, Damage> {
+    thread_local!(static WORDS: RefCell<FxHashSet<Arc<str>>> = RefCell::default());
+    let text = from.text()?;
+    Ok(WORDS.with_borrow_mut(|words| {
+        words.get(&*text).cloned().unwrap_or_else(|| {
+            let word = Arc::<str>::from(text);
+            if words.len() < 4096 && word.len() <= 128 {
+                words.insert(word.clone());
+            }
+            word
+        })
+    }))
 }

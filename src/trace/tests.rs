@@ -21,7 +21,13 @@ fn value() -> impl Strategy<Value = Value> {
         let fields = prop::collection::vec(("[a-c]", inner.clone()), 0..4);
         prop_oneof![
             prop::collection::vec(inner, 0..4).prop_map(Value::List),
-            ("[a-c]", fields).prop_map(|(name, fields)| Value::Record(name.into(), fields)),
+            ("[a-c]", fields).prop_map(|(name, fields)| Value::Record(
+                name.into(),
+                fields
+                    .into_iter()
+                    .map(|(key, it)| (key.into(), it))
+                    .collect()
+            )),
         ]
     })
 }

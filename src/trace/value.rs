@@ -1,6 +1,7 @@
 //! What a site returned, or a task was given: plain data that needs no Java to decode.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::Blob;
 
@@ -23,7 +24,7 @@ pub enum Value {
     /// An array or collection.
     List(Vec<Value>),
     /// A type name and its fields, in order.
-    Record(Box<str>, Vec<(String, Value)>),
+    Record(Arc<str>, Vec<(Arc<str>, Value)>),
 }
 
 impl Value {
@@ -38,7 +39,7 @@ impl Value {
         let Self::Record(_, fields) = self else {
             return &Self::Null;
         };
-        let found = fields.iter().find(|(name, _)| name == key);
+        let found = fields.iter().find(|(name, _)| **name == *key);
         found.map_or(&Self::Null, |(_, value)| value)
     }
 

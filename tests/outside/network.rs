@@ -76,7 +76,7 @@ fn retyped(trace: &Trace, word: &str, other: &str) -> Recording {
     for record in &mut trace.lives[0].records {
         if let Record::Start(start) = record
             && let Value::Record(_, fields) = &mut start.payload
-            && let Some((_, Value::List(arguments))) = fields.iter_mut().find(|it| it.0 == "args")
+            && let Some((_, Value::List(arguments))) = fields.iter_mut().find(|it| &*it.0 == "args")
             && let Some(Value::Text(text)) = arguments.first_mut()
         {
             texts.push(text);

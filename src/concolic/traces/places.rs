@@ -227,7 +227,7 @@ fn set(life: &mut Life, place: &Place, given: &Given) -> Option<()> {
         (Role::Extras, Given::Absent, extras) => *extras = Value::Null,
         (Role::Has(key), Given::Number(_, 0), Value::Record(_, fields))
         | (Role::Extra(key, _), Given::Absent, Value::Record(_, fields)) => {
-            fields.retain(|it| it.0 != *key);
+            fields.retain(|it| *it.0 != **key);
         }
         (Role::Has(key), _, extras) => drop(entry(extras, key)),
         (Role::Extra(key, ty), given, extras) => *entry(extras, key)? = extra(ty, given),
@@ -243,7 +243,7 @@ fn entry<'a>(record: &'a mut Value, name: &str) -> Option<&'a mut Value> {
     };
     let at = fields
         .iter()
-        .position(|it| it.0 == name)
+        .position(|it| *it.0 == *name)
         .unwrap_or_else(|| {
             fields.push((name.into(), Value::Null));
             fields.len() - 1

@@ -105,8 +105,8 @@ fn plain(value: &Value) -> Json {
         Value::Record(name, fields) => {
             let fields = fields
                 .iter()
-                .map(|(key, value)| (key.clone(), plain(value)));
-            Map::from_iter(fields.chain([("$type".into(), json!(name))])).into()
+                .map(|(key, value)| (key.to_string(), plain(value)));
+            Map::from_iter(fields.chain([("$type".into(), json!(**name))])).into()
         }
     }
 }

@@ -55,7 +55,7 @@ pub(super) fn field_mut<'a>(value: &'a mut Value, key: &str) -> Option<&'a mut V
     };
     fields
         .iter_mut()
-        .find(|(name, _)| name == key)
+        .find(|(name, _)| **name == *key)
         .map(|(_, value)| value)
 }
 
