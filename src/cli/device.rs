@@ -123,7 +123,7 @@ pub struct Arguments {
     /// Let the app use the network
     #[arg(long)]
     pub network: bool,
-    /// Keep a replay from the simulator's other apps, keys and accounts, as on a phone
+    /// Keep a replay from the simulator's other apps, keys, accounts and shared files, as on a phone
     #[arg(long)]
     contained: bool,
     /// Run the app without the system's sandbox, with access to your files and network

@@ -45,8 +45,8 @@ pub struct Reach {
     pub network: bool,
     /// It may start other apps, and send them broadcasts and data.
     pub apps: bool,
-    /// It may use and change the device's keys and accounts.
-    pub keys: bool,
+    /// It may use and change the device's keys, accounts and shared storage.
+    pub belongings: bool,
 }
 
 impl Reach {
@@ -57,12 +57,12 @@ impl Reach {
         Self {
             network: bits & 1 != 0,
             apps: bits & 2 != 0,
-            keys: bits & 4 != 0,
+            belongings: bits & 4 != 0,
         }
     }
 
     pub(super) fn bits(self) -> i64 {
-        i64::from(self.network) | i64::from(self.apps) << 1 | i64::from(self.keys) << 2
+        i64::from(self.network) | i64::from(self.apps) << 1 | i64::from(self.belongings) << 2
     }
 }
 

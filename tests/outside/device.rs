@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use reprise::trace::{Action, Record, TaskKind, Trace, Value};
 
 use crate::shown;
-use crate::support::{Recording, fixture, json, reprise};
+use crate::support::{Recording, fixture, json, project, reprise};
 
 /// What the simulator says, and what the other device says instead.
 const OTHER_DEVICE: [(&str, &str); 12] = [
@@ -39,7 +39,7 @@ fn change(value: &mut Value) {
         Value::List(items) => items.iter_mut().for_each(change),
         Value::Record(name, fields) => {
             for (key, field) in fields {
-                match (&**name, key.as_str(), &*field) {
+                match (&**name, &**key, &*field) {
                     ("Network", "id", _) => *field = Value::Int(7),
                     ("result", "code", Value::Int(0)) => *field = Value::Int(5),
                     // The one boxed 2 is the kind of authentication: a finger, and now a PIN.
@@ -157,4 +157,32 @@ fn what_came_from_outside_is_taken_from_the_trace() {
     );
     run(&["--logcat", log_path]);
     assert_eq!(launches(), 2);
+}
+
+#[test]
+fn a_replay_as_on_a_phone_changes_no_shared_file_and_sends_no_pending_intent() {
+    let mut app = fixture("outside");
+    app.flow = project("fixtures/outside/changes.yaml");
+    let recording = app.record();
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let logged = ["--logcat", log.path().to_str().unwrap()];
+    let launches = || {
+        let text = std::fs::read_to_string(&log).unwrap();
+        text.matches("Another app received").count()
+    };
+    let recorded = shown(&recording);
+    assert!(
+        recorded.contains(&"changed: true Buy milkand eggs [w]".into()),
+        "{recorded:?}"
+    );
+    recording.replay(1, &logged).assert_all("faithful");
+    assert_eq!(launches(), 1);
+
+    for followed in ["inputs", "inputs,values"] {
+        let options = [&logged[..], &["--contained", "--only", followed]].concat();
+        let mut replayed = shown(&recording.replay(1, &options).output);
+        replayed.retain(|line| !recorded.contains(line));
+        assert_eq!(replayed, ["really: {list.txt=8, spare.txt=8}"]);
+        assert_eq!(launches(), 0);
+    }
 }

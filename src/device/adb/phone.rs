@@ -197,7 +197,7 @@ impl Device for Phone {
         Reach {
             network: self.options.network,
             apps: self.options.network,
-            keys: false,
+            belongings: false,
         }
     }
 

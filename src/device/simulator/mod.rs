@@ -264,7 +264,7 @@ impl Device for Simulator {
         crate::trace::Reach {
             network: self.options.network,
             apps: !self.options.contained,
-            keys: !self.options.contained,
+            belongings: !self.options.contained,
         }
     }
 

@@ -69,7 +69,9 @@ public final class AccountTokens implements AccountManagerFuture<Bundle> {
           relay.done();
         };
     Answers.Effect make =
-        () -> real = Reach.KEYS.isGranted() ? request.make(callback == null ? null : ours) : null;
+        () ->
+            real =
+                Reach.BELONGINGS.isGranted() ? request.make(callback == null ? null : ours) : null;
     Downcall.make(site, "-l:V", new Object[] {null, relay}, Answers.of(make)::get);
     return this;
   }

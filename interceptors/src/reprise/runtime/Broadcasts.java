@@ -129,20 +129,20 @@ public final class Broadcasts {
   }
 
   public static void sendBroadcast(Context context, Intent intent) {
-    context.sendBroadcast(confined(intent));
+    context.sendBroadcast(sent(intent));
   }
 
   public static void sendBroadcast(Context context, Intent intent, String permission) {
-    context.sendBroadcast(confined(intent), permission);
+    context.sendBroadcast(sent(intent), permission);
   }
 
   @SuppressWarnings("deprecation")
   public static void sendStickyBroadcast(Context context, Intent intent) {
-    context.sendStickyBroadcast(confined(intent));
+    context.sendStickyBroadcast(sent(intent));
   }
 
   public static void sendOrderedBroadcast(Context context, Intent intent, String permission) {
-    context.sendOrderedBroadcast(confined(intent), permission);
+    context.sendOrderedBroadcast(sent(intent), permission);
   }
 
   public static void sendOrderedBroadcast(
@@ -154,14 +154,18 @@ public final class Broadcasts {
       int code,
       String data,
       Bundle extras) {
-    context.sendOrderedBroadcast(confined(intent), permission, last, handler, code, data, extras);
+    context.sendOrderedBroadcast(sent(intent), permission, last, handler, code, data, extras);
   }
 
-  /** Where other apps are out of reach, a copy that only the app itself can receive. */
-  private static Intent confined(Intent intent) {
+  private static Intent sent(Intent intent) {
     if (Session.began && intent != null) {
       OWN_ACTIONS.add(intent.getAction());
     }
+    return confined(intent);
+  }
+
+  /** Where other apps are out of reach, a copy that only the app itself can receive. */
+  static Intent confined(Intent intent) {
     if (Intents.mayReach(intent)) {
       return intent;
     }

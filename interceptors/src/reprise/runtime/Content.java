@@ -196,6 +196,10 @@ public final class Content {
     if (mode.equals("r")) {
       return copyOf(resolver, uri);
     }
+    if (uri != null && ContentResolver.SCHEME_FILE.equals(uri.getScheme())) {
+      File file = new File(String.valueOf(uri.getPath()));
+      return Overlay.covers(file) ? Overlay.toChange(file) : null;
+    }
     return isForeign(uri) && !mayWrite() ? SharedFiles.scratch() : null;
   }
 
@@ -206,8 +210,9 @@ public final class Content {
 
   public static OutputStream openOutputStream(ContentResolver resolver, Uri uri, String mode)
       throws FileNotFoundException {
-    return isForeign(uri) && !mayWrite()
-        ? new FileOutputStream(SharedFiles.scratch())
+    File file = standIn(resolver, uri, "w");
+    return file != null
+        ? new FileOutputStream(file, mode.contains("a"))
         : resolver.openOutputStream(uri, mode);
   }
 

@@ -47,7 +47,7 @@ final class HeldKeys {
   static Object ask(String question, Answers.Source real) {
     Answers.Source guarded =
         () -> {
-          if (!Reach.KEYS.isGranted()) {
+          if (!Reach.BELONGINGS.isGranted()) {
             throw new ProviderException("a replay does not use the device's Keystore");
           }
           return real.get();

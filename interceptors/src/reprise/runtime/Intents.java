@@ -157,8 +157,24 @@ public final class Intents {
   /** Binding to a class that is not there fails, yet lets the app unbind as usual. */
   public static boolean bindService(
       Context context, Intent intent, ServiceConnection connection, int flags) {
-    Intent absent = new Intent().setClassName(context, Intents.class.getName());
-    return context.bindService(mayReach(intent) ? intent : absent, connection, flags);
+    return context.bindService(forService(intent), connection, flags);
+  }
+
+  /** The intent, or one that nothing answers if it is for another app that is out of reach. */
+  static Intent forService(Intent intent) {
+    return mayReach(intent) ? intent : absent();
+  }
+
+  static Intent forActivity(Context context, Intent intent) {
+    boolean stays =
+        mayReach(intent)
+            || isOwn(intent, context.getPackageManager().queryIntentActivities(intent, 0));
+    return stays ? intent : absent();
+  }
+
+  private static Intent absent() {
+    String own = Hidden.boundApplication().packageName;
+    return new Intent().setClassName(own, Intents.class.getName());
   }
 
   static boolean mayReach(Intent intent) {

@@ -9,8 +9,8 @@ enum Reach {
   NETWORK,
   /** Starting other apps, and sending them broadcasts or data. */
   APPS,
-  /** The device's keys and accounts. */
-  KEYS;
+  /** The device's keys, accounts and shared storage. */
+  BELONGINGS;
 
   private static final int ALL = (1 << values().length) - 1;
 

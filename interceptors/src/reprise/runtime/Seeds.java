@@ -30,10 +30,16 @@ public final class Seeds {
   /** The platform checks the arguments and picks the directory; the file is then renamed. */
   public static File createTempFile(int site, String prefix, String suffix, File directory)
       throws IOException {
-    File file = File.createTempFile(prefix, suffix, directory);
+    File place = Overlay.toChange(directory);
+    File file = File.createTempFile(prefix, suffix, place);
     String name = new File(prefix).getName() + (seed(site) >>> 1);
     File named = new File(file.getParentFile(), name + (suffix == null ? ".tmp" : suffix));
-    return Session.running && !named.exists() && file.renameTo(named) ? named : file;
+    File made = Session.running && !named.exists() && file.renameTo(named) ? named : file;
+    if (place != directory) {
+      made = new File(directory, made.getName());
+      Overlay.toReplace(made);
+    }
+    return made;
   }
 
   private static long seed(int site) {

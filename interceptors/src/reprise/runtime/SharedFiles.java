@@ -30,6 +30,8 @@ public final class SharedFiles {
   private static final int LARGEST = 16 << 20;
   private static final AtomicInteger COPIES = new AtomicInteger();
 
+  private static File copies;
+
   private SharedFiles() {}
 
   /** Takes the place of FileInputStream. */
@@ -61,7 +63,7 @@ public final class SharedFiles {
   /** Takes the place of RandomAccessFile. */
   public static final class RandomAccess extends RandomAccessFile {
     public RandomAccess(File file, String mode) throws FileNotFoundException {
-      super("r".equals(mode) ? readable(file) : file, mode);
+      super("r".equals(mode) ? readable(file) : SharedWrites.writable(file, true), mode);
     }
 
     public RandomAccess(String path, String mode) throws FileNotFoundException {
@@ -69,20 +71,19 @@ public final class SharedFiles {
     }
   }
 
-  private static boolean isShared(File file) {
-    if (!Session.running) {
-      return false;
-    }
-    String path = file.getPath();
-    return (path.startsWith("/storage/")
-            || path.startsWith("/sdcard")
-            || path.startsWith("/mnt/sdcard"))
-        && Strand.observed() != null;
+  static boolean isShared(String path) {
+    return path.startsWith("/storage/") || path.startsWith("/sdcard") || path.startsWith("/mnt/");
+  }
+
+  /** Whether what the app does with this file now is recorded. */
+  static boolean isObserved(File file) {
+    return Session.running && isShared(file.getPath()) && Strand.observed() != null;
   }
 
   static File readable(File file) {
-    File copy = isShared(file) ? copyOf(file.getPath(), () -> new FileInputStream(file)) : null;
-    return copy != null ? copy : file;
+    File live = Overlay.toRead(file);
+    File copy = isObserved(file) ? copyOf(file.getPath(), () -> new FileInputStream(live)) : null;
+    return copy != null ? copy : live;
   }
 
   /**
@@ -105,9 +106,26 @@ public final class SharedFiles {
 
   /** A new file in the runtime's own folder. */
   static File scratch() {
-    File file = new File(Session.data.own, "copies/" + COPIES.getAndIncrement());
-    file.getParentFile().mkdirs();
-    return file;
+    return copy(String.valueOf(COPIES.getAndIncrement()));
+  }
+
+  /** A place in that folder, which each life starts empty. */
+  static synchronized File copy(String name) {
+    if (copies == null) {
+      copies = new File(Session.data.own, "copies");
+      erase(copies);
+      copies.mkdirs();
+    }
+    return new File(copies, name);
+  }
+
+  private static void erase(File file) {
+    if (!file.delete()) {
+      for (String child : AppData.sorted(file)) {
+        erase(new File(file, child));
+      }
+      file.delete();
+    }
   }
 
   private static byte[] contentOf(String name, Answers.Source open) throws Exception {
@@ -130,7 +148,7 @@ public final class SharedFiles {
   }
 
   public static Bitmap decodeFile(String path, BitmapFactory.Options options) {
-    boolean isCopied = path != null && isShared(new File(path)) && isFile(new File(path));
+    boolean isCopied = path != null && isObserved(new File(path)) && isFile(new File(path));
     try {
       return BitmapFactory.decodeFile(isCopied ? open(path) : path, options);
     } catch (IOException unreadable) {
@@ -144,42 +162,43 @@ public final class SharedFiles {
 
   /** A folder that was there is made, since the app will not make it before it writes there. */
   private static Object kind(File file) {
+    File live = Overlay.toRead(file);
     Object kind =
         Answers.ask(
             "kind of " + file.getPath(),
-            () -> file.isDirectory() ? "folder" : file.exists() ? "file" : null);
+            () -> live.isDirectory() ? "folder" : live.exists() ? "file" : null);
     if ("folder".equals(kind) && Session.mode.followsValues()) {
-      new File(file.getPath()).mkdirs();
+      (Overlay.covers(file) ? Overlay.toChange(file) : new File(file.getPath())).mkdirs();
     }
     return kind;
   }
 
   public static boolean exists(File file) {
-    return isShared(file) ? kind(file) != null : file.exists();
+    return isObserved(file) ? kind(file) != null : file.exists();
   }
 
   public static boolean isFile(File file) {
-    return isShared(file) ? "file".equals(kind(file)) : file.isFile();
+    return isObserved(file) ? "file".equals(kind(file)) : file.isFile();
   }
 
   public static boolean isDirectory(File file) {
-    return isShared(file) ? "folder".equals(kind(file)) : file.isDirectory();
+    return isObserved(file) ? "folder".equals(kind(file)) : file.isDirectory();
   }
 
   public static boolean canRead(File file) {
-    return isShared(file)
-        ? (Boolean) Answers.ask("may read " + file.getPath(), file::canRead)
+    return isObserved(file)
+        ? (Boolean) Answers.ask("may read " + file.getPath(), Overlay.toRead(file)::canRead)
         : file.canRead();
   }
 
   public static long length(File file) {
-    return isShared(file)
-        ? (Long) Answers.ask("length of " + file.getPath(), file::length)
+    return isObserved(file)
+        ? (Long) Answers.ask("length of " + file.getPath(), Overlay.toRead(file)::length)
         : file.length();
   }
 
   public static String[] list(File folder) {
-    if (!isShared(folder)) {
+    if (!isObserved(folder)) {
       return folder.list();
     }
     Answers.Source live =
@@ -192,7 +211,7 @@ public final class SharedFiles {
   }
 
   public static String[] list(File folder, FilenameFilter filter) {
-    if (!isShared(folder)) {
+    if (!isObserved(folder)) {
       return folder.list(filter);
     }
     File[] files = listFiles(folder, filter);
@@ -204,15 +223,15 @@ public final class SharedFiles {
   }
 
   public static File[] listFiles(File folder) {
-    return isShared(folder) ? chosen(folder, null) : folder.listFiles();
+    return isObserved(folder) ? chosen(folder, null) : folder.listFiles();
   }
 
   public static File[] listFiles(File folder, FileFilter filter) {
-    return isShared(folder) ? chosen(folder, filter) : folder.listFiles(filter);
+    return isObserved(folder) ? chosen(folder, filter) : folder.listFiles(filter);
   }
 
   public static File[] listFiles(File folder, FilenameFilter filter) {
-    return isShared(folder)
+    return isObserved(folder)
         ? chosen(folder, file -> filter == null || filter.accept(folder, file.getName()))
         : folder.listFiles(filter);
   }
