@@ -13,6 +13,7 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FrameNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
@@ -20,6 +21,7 @@ import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TypeInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /**
@@ -123,8 +125,27 @@ public final class JdkPatches implements Opcodes {
     }
   }
 
-  /** Android's SAX parser reports namespaces and local names unless it is told not to. */
+  /**
+   * Android's SAX parser reports namespaces and local names unless it is told not to, and its text
+   * always starts at index 0, which apps have come to rely on.
+   */
   private void parsers() throws IOException {
+    String parser = "com/sun/org/apache/xerces/internal/parsers/AbstractSAXParser";
+    String text = "com/sun/org/apache/xerces/internal/xni/XMLString";
+    for (MethodNode characters : methods(parser, "characters\\(.*")) {
+      characters.instructions.insert(
+          code(
+              new TypeInsnNode(NEW, text),
+              new InsnNode(DUP),
+              new VarInsnNode(ALOAD, 1),
+              new MethodInsnNode(INVOKEVIRTUAL, text, "toString", "()Ljava/lang/String;"),
+              new MethodInsnNode(INVOKEVIRTUAL, "java/lang/String", "toCharArray", "()[C"),
+              new InsnNode(ICONST_0),
+              new VarInsnNode(ALOAD, 1),
+              new FieldInsnNode(GETFIELD, text, "length", "I"),
+              new MethodInsnNode(INVOKESPECIAL, text, "<init>", "([CII)V"),
+              new VarInsnNode(ASTORE, 1)));
+    }
     String factory = "com/sun/org/apache/xerces/internal/jaxp/SAXParserFactoryImpl";
     for (MethodNode constructor : methods(factory, "<init>.*")) {
       before(RETURN, constructor, new VarInsnNode(ALOAD, 0));
