@@ -10,6 +10,9 @@ final class Follower {
 
   private static final long SYSTEM_PATIENCE_MS = 2000;
 
+  /** How long the queue gets to fall idle by itself. */
+  private static final long IDLE_REPORT_MS = 25;
+
   private final Loop loop;
   private final PendingQueue pending;
   private final Runnable poll = () -> polled = true;
@@ -109,11 +112,22 @@ final class Follower {
     }
     polled = false;
     long waited = SystemClock.uptimeMillis() - awaitedSince;
-    if (deliver(head, waited) || doWithout(head, waited)) {
+    if (hurriesSystem(head, waited) || deliver(head, waited) || doWithout(head, waited)) {
       return true;
     }
     pollIn(Math.min(1 + waited / 8, 20));
     return false;
+  }
+
+  /** A run that skips time may meet an animation that had ended by now when it was recorded. */
+  private boolean hurriesSystem(Step step, long waited) {
+    if (loop != Loop.main || waited < IDLE_REPORT_MS) {
+      return false;
+    }
+    boolean needsRest =
+        step.kind == Kind.CHECKPOINT
+            || MessageNames.systemDelay(Session.plan.names.get(step.name)) > 0;
+    return needsRest && !loop.hasDueMessage() && loop.idleHandlers.reportIdle();
   }
 
   private boolean deliver(Step step, long waited) {

@@ -12,6 +12,8 @@ import java.util.ArrayList;
  */
 @SuppressWarnings("serial")
 final class IdleHandlers extends ArrayList<Object> {
+  private static final Name IDLER = Name.described("idle android.app.ActivityThread$Idler");
+
   private final Loop loop;
 
   IdleHandlers(Loop loop) {
@@ -59,6 +61,23 @@ final class IdleHandlers extends ArrayList<Object> {
       remove(handler);
     }
     return true;
+  }
+
+  /**
+   * Tells the system now that the app is idle, if that is still to do. It stops the activity that
+   * was left only then, or after ten seconds, and a view that animates keeps the queue from idling.
+   */
+  boolean reportIdle() {
+    IdleHandler idler = Session.running && !Session.isStrict() ? find(IDLER.id) : null;
+    if (idler != null) {
+      remove(idler);
+      run(idler, null);
+    }
+    return idler != null;
+  }
+
+  static boolean isReport(Name name) {
+    return name.id == IDLER.id;
   }
 
   private synchronized IdleHandler find(long name) {

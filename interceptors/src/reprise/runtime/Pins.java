@@ -63,6 +63,12 @@ final class Pins {
       return;
     }
     Integer marks = MARKS.get(key(task.id, point, site, visit));
+    Step next = marks == null || marks > 1 || Session.isStrict() ? null : task.script.next();
+    if (next != null && !Turnstile.isDue(next)) {
+      // What runs while the task is held sees all that it did so far, and must do so on replay.
+      Log.pin(task, point, site, visit);
+      Log.point(Tag.MARK, task);
+    }
     for (int mark = 0; marks != null && mark < marks; mark++) {
       Log.pin(task, point, site, visit);
       Strand strand = Strand.current();

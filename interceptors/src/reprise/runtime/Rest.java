@@ -34,7 +34,10 @@ final class Rest {
       lastInput = now;
       lastWork = now;
       Checkpoints.owe();
-    } else if (task.kind != Kind.CHECKPOINT && task.kind != Kind.IDLE_HANDLER) {
+    } else if (task.kind == Kind.IDLE_HANDLER) {
+      // The system's answer to that is still to come.
+      lastWork = IdleHandlers.isReport(task.name) ? now : lastWork;
+    } else if (task.kind != Kind.CHECKPOINT) {
       if (how != Schedule.SILENT || MessageNames.isFromSystem(task.name)) {
         lastWork = now;
       }
