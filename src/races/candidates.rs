@@ -16,7 +16,7 @@ use crate::instrument::probes::accesses::{Memory, Probe};
 /// How many earlier reads, and how many writes, of one place an access is compared with.
 const REMEMBERED: usize = 8;
 /// How many occurrences of one race are kept, in all and in one setting.
-const OCCURRENCES: usize = 4;
+const OCCURRENCES: usize = 8;
 const ALIKE: usize = 2;
 /// How many pairs of unguarded accesses by two threads are kept for pinning.
 const MOST_UNGUARDED: usize = 2000;
@@ -81,8 +81,9 @@ struct Detector<'h> {
 
 impl Pair {
     /// Tells apart occurrences that may end differently, such as those on two screens.
-    pub fn setting(self, history: &History) -> [Option<u32>; 2] {
-        [self.first, self.second].map(|at| history.task(at).opening)
+    pub fn setting(self, history: &History) -> [Option<u32>; 3] {
+        let [first, second] = [self.first, self.second].map(|at| history.task(at));
+        [first.opening, second.opening, first.screen]
     }
 }
 

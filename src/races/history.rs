@@ -48,6 +48,8 @@ pub(super) struct Task<'a> {
     pub parks: bool,
     /// The method of its first access, which says what it is about.
     pub opening: Option<u32>,
+    /// The opening of the last step of an activity's life cycle before it.
+    pub screen: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -113,6 +115,7 @@ pub(super) struct Reader<'a> {
     jobs: FxHashMap<(TaskId, SiteId, i32), usize>,
     running: FxHashMap<i64, usize>,
     service_call: Option<At>,
+    screen: Option<u32>,
 }
 
 impl<'a> History<'a> {
@@ -221,6 +224,7 @@ impl<'a> Reader<'a> {
             jobs: FxHashMap::default(),
             running: FxHashMap::default(),
             service_call: None,
+            screen: None,
         }
     }
 
@@ -318,7 +322,10 @@ impl<'a> Reader<'a> {
             ..
         } = &mut self.history;
         let probe = table.probes[probe as usize];
-        tasks[task].opening.get_or_insert(probe.method);
+        let opening = *tasks[task].opening.get_or_insert(probe.method);
+        if tasks[task].source == Source::Window {
+            self.screen = Some(opening);
+        }
         let key = match probe.memory {
             Memory::Field { .. } => (object, probe.field, 0),
             Memory::Element | Memory::Collection => (object, 0, detail),
@@ -414,6 +421,7 @@ impl<'a> Reader<'a> {
             has_ended: false,
             parks: false,
             opening: None,
+            screen: self.screen,
         });
         self.tasks.insert(start.task, number);
         Some(())
