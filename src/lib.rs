@@ -4,6 +4,9 @@
 
 #![deny(missing_docs)]
 
+// Whole files.
+pub mod output;
+
 // DEX files.
 pub mod dex;
 

@@ -4,7 +4,6 @@
 //! app's data. So the generated key is made once per user and never replaced.
 
 use std::fmt;
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -234,7 +233,7 @@ fn user_keystore(folder: &Path) -> Result<PathBuf> {
     let path = folder.join(USER_KEYSTORE);
     if !path.exists() {
         let store = generate().map_err(Error::signing)?;
-        create_once(folder, &path, &store).map_err(Error::write(&path))?;
+        crate::output::create_once(&path, &store).map_err(Error::write(&path))?;
     }
     Ok(path)
 }
@@ -260,16 +259,4 @@ fn generate() -> std::result::Result<Vec<u8>, Box<dyn std::error::Error>> {
     // Stretching a public password would only slow every command down.
     let writer = store.writer(USER_PASSWORD).encryption_iterations(1);
     Ok(writer.mac_iterations(1).write()?)
-}
-
-/// Creates a private file, unless another command has just done so.
-fn create_once(folder: &Path, path: &Path, content: &[u8]) -> std::io::Result<()> {
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(content)?;
-    file.as_file().sync_all()?;
-    match file.persist_noclobber(path) {
-        Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => Err(lost.error),
-        _ => Ok(()),
-    }
 }

@@ -76,14 +76,7 @@ pub fn check_writable(output: &Path) -> Result<(), Failure> {
 
 /// Writes a file whole, so that nobody ever reads half of it. Only its owner can.
 pub fn place(path: &Path, content: &[u8]) -> Result<(), Failure> {
-    let write = || {
-        let folder = Path::new(".").join(path).with_file_name("");
-        std::fs::create_dir_all(&folder)?;
-        let draft = tempfile::NamedTempFile::new_in(folder)?;
-        std::fs::write(&draft, content)?;
-        draft.persist(path).map(drop).map_err(std::io::Error::from)
-    };
-    write().map_err(|cause| Failure::unwritable(path, cause))
+    reprise::output::replace(path, content).map_err(|cause| Failure::unwritable(path, cause))
 }
 
 macro_rules! failures {

@@ -4,7 +4,6 @@
 //! valid files, and the folders of independent campaigns merge by copying one over the other.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -36,13 +35,7 @@ pub(super) struct Folder {
 
 /// Replaces `path` in one step.
 pub fn write_whole(path: &Path, content: &[u8]) -> Result<(), Error> {
-    let write = || {
-        let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name("."))?;
-        draft.write_all(content)?;
-        draft.as_file().sync_data()?;
-        draft.persist(path).map(drop).map_err(|it| it.error)
-    };
-    write().map_err(Error::file(path))
+    crate::output::replace(path, content).map_err(Error::file(path))
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

@@ -3,7 +3,7 @@
 //! File permissions do not follow a trace into a bug tracker or a CI artifact; this does.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use aes_gcm::Aes256Gcm;
@@ -32,23 +32,7 @@ impl Seal {
         if !path.exists() {
             let mut key = [0; 32];
             getrandom::fill(&mut key).map_err(io::Error::other)?;
-            let make = || {
-                fs::create_dir_all(folder)?;
-                let mut file = tempfile::NamedTempFile::new_in(folder)?;
-                file.write_all(&key)?;
-                file.as_file().sync_all()?;
-                file.persist_noclobber(&path)
-                    .map(drop)
-                    .map_err(io::Error::from)
-            };
-            // If it is there nonetheless, another command made it first.
-            make().or_else(|cause| {
-                if path.exists() {
-                    Ok(())
-                } else {
-                    Err(about(&path, cause))
-                }
-            })?;
+            crate::output::create_once(&path, &key).map_err(|cause| about(&path, cause))?;
         }
         Self::found_in(folder)
     }

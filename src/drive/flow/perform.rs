@@ -4,7 +4,6 @@
 //! makes the next step land in the middle of whatever this one started, which is how a flow
 //! provokes a race or catches a fling.
 
-use std::io::Write;
 use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -305,14 +304,8 @@ impl Performer<'_, '_> {
 
     fn screenshot(&mut self, path: &Path) -> Result<(), Halt> {
         let image = self.app.input(|device| device.screenshot())?;
-        let write = || {
-            let folder = Path::new(".").join(path).with_file_name("");
-            std::fs::create_dir_all(&folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&image)?;
-            file.persist(path).map(drop).map_err(std::io::Error::from)
-        };
-        write().map_err(|cause| Halt::Failed(format!("cannot write {}: {cause}", path.display())))
+        crate::output::replace(path, &image)
+            .map_err(|cause| Halt::Failed(format!("cannot write {}: {cause}", path.display())))
     }
 }
 
