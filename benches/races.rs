@@ -42,24 +42,28 @@ struct Arguments {
 }
 
 /// Waits, taps everything on the first screen, waits again if there was anything, and leaves.
-struct Tour(Duration);
+#[derive(Clone, Copy)]
+struct Tour {
+    wait: Duration,
+    taps: bool,
+}
 
 impl Driver for Tour {
     fn drive(&mut self, app: &mut Live) -> Result<(), Halt> {
         app.launch()?;
-        std::thread::sleep(self.0);
+        std::thread::sleep(self.wait);
         let screen = app.screen()?;
         let buttons: Vec<_> = screen
             .nodes()
             .into_iter()
-            .filter(|it| it.clickable)
+            .filter(|it| it.clickable && self.taps)
             .collect();
         for button in &buttons {
             gesture::press(app, button.bounds.centre(), Duration::from_millis(20))?;
             app.settle(SETTLE)?;
         }
         if !buttons.is_empty() {
-            std::thread::sleep(self.0 / 3);
+            std::thread::sleep(self.wait / 3);
         }
         app.input(|device| device.press(Key::BACK))?;
         app.settle(SETTLE).map(drop)
@@ -134,21 +138,17 @@ fn row(
         &[],
         Probes::of_accesses(),
     )?;
-    let drivers: &mut [Box<dyn Driver>] =
-        &mut [Box::new(Tour(Duration::from_secs_f32(arguments.wait)))];
-    let mut record = || {
-        session::run(
-            device,
-            &build,
-            Run {
-                drivers,
-                ..Run::default()
-            },
-        )
-    };
-    let mut trace = record()?.trace;
-    if trace.crash().is_some() {
-        trace = record()?.trace;
+    let wait = Duration::from_secs_f32(arguments.wait);
+    let mut record = |taps| session::drive(device, &build, |app| Tour { wait, taps }.drive(app));
+    let mut trace = record(true)?;
+    // A race may have been lost, or a button may be broken.
+    for taps in [true, false] {
+        if trace.crash().is_some() {
+            let again = record(taps)?;
+            if again.crash().is_none() {
+                trace = again;
+            }
+        }
     }
     let mut cells = vec![
         if trace.crash().is_some() {

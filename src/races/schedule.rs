@@ -221,13 +221,14 @@ fn plan(history: &History, stops: Vec<Stop>) -> Derived {
     // An operation must not wait for one that has been put off.
     let keyed = history.life.records.iter().filter(|record| match record {
         Record::Edge(edge) => !moved.contains(&edge.after_task),
-        Record::Checkpoint(_) => false,
+        Record::Checkpoint(it) => comparable.contains(&it.task),
         _ => !record.is_scheduled(),
     });
+    let records = keyed.cloned().chain(schedule).collect();
     Derived {
         life: Life {
             before: history.life.before.clone(),
-            records: keyed.cloned().chain(schedule).collect(),
+            records,
             ending: history.life.ending.clone(),
         },
         stops,

@@ -108,7 +108,14 @@ final class Checkpoints {
     if (isLast(step)) {
       return waited > LAST_PATIENCE_MS || (Rest.hasSettled() && !Waits.hasSleepers());
     }
-    return waited > PATIENCE_MS || Rest.hasSettled();
+    return waited > PATIENCE_MS || Rest.hasSettled() || looksAsRecorded(step.script);
+  }
+
+  /** An idle app that already shows what the recording came to rest at need not be watched. */
+  private static boolean looksAsRecorded(Script checkpoint) {
+    return checkpoint.views != null
+        && Rest.isIdle()
+        && checkpoint.views == Views.listing().hashCode();
   }
 
   /** When recorded, nothing was due here. So what is due now is work that the recording lacks. */

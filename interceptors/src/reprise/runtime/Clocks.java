@@ -48,6 +48,19 @@ public final class Clocks {
     return nowMillis() * 1_000_000;
   }
 
+  /** Whether the run skips time, so that its clocks are not the device's. */
+  static boolean areOwn() {
+    return Haste.on || Session.mode.followsSchedule();
+  }
+
+  /** When a step, or live work, takes place. A guided run may get there later than planned. */
+  static long timeOf(Step step) {
+    if (step == null) {
+      return now();
+    }
+    return Session.mode == Mode.GUIDED && UPTIME.set ? Math.max(step.time, now()) : step.time;
+  }
+
   static long nowMillis() {
     return SystemClock.uptimeMillis() + UPTIME.offset;
   }

@@ -73,7 +73,7 @@ final class Follower {
     if (Session.mode != Mode.GUIDED) {
       return false;
     }
-    if (MessageNames.isApps(name)) {
+    if (MessageNames.isApps(name) || MessageNames.isFromOtherComponent(name)) {
       return upcoming != null;
     }
     Step head = Turnstile.head();

@@ -51,7 +51,7 @@ final class Frames {
         Hidden.removeFirstInFrame(choreographer, first);
       } else {
         task = null;
-        if (planned != null || Haste.on) {
+        if (Clocks.areOwn()) {
           Hidden.setFrameTime(choreographer, realTime);
         }
         Schedule.end(loop.strand);
@@ -64,14 +64,14 @@ final class Frames {
   private void begin() {
     loop.closeOpen();
     realTime = Hidden.frameTime(choreographer);
-    long time = step != null ? step.time : Haste.on ? Clocks.now() : realTime;
+    long time = Clocks.areOwn() ? Clocks.timeOf(step) : realTime;
     Hidden.setFrameTime(choreographer, time);
     task = Schedule.begin(loop.strand, Kind.FRAME, MessageNames.FRAME, step, null, time);
   }
 
   /** Holds the clock still for one task. As on stock Android, it never goes back. */
   void setAnimationClock(long nanos) {
-    if (Session.takesInput() || Session.isStrict() || Haste.on) {
+    if (Session.takesInput() || Clocks.areOwn()) {
       animationMillis = Math.max(animationMillis, nanos / 1_000_000);
       Hidden.setAnimationClock(true, animationMillis);
       locked = true;

@@ -213,6 +213,12 @@ final class MessageNames {
         || text.startsWith("android.window.");
   }
 
+  /** A service's connection or a broadcast, which the framework needs for nothing of its own. */
+  static boolean isFromOtherComponent(Name name) {
+    return name.text.startsWith("android.app.LoadedApk$ServiceDispatcher")
+        || name.text.startsWith("android.app.broadcast ");
+  }
+
   /** The activity manager's transactions, each of which assumes that the one before has run. */
   static boolean isLifecycle(Name name) {
     return name.text.startsWith(LIFECYCLE);

@@ -86,6 +86,9 @@ final class PlanReader {
       case Tag.PIN:
         Pins.add(script(in.getLong()), in.get(), in.getInt(), in.getInt());
         break;
+      case Tag.CHECKPOINT:
+        readViews(script(in.getLong()), in);
+        break;
       case Tag.CONTINUE:
         plan.continues = true;
         break;
@@ -104,7 +107,7 @@ final class PlanReader {
         recorded.add(readStep(new Step(tag, script(in.getLong())), in));
         break;
       default:
-        // Checkpoints and the rest are for the host to compare.
+        // The rest is for the host to compare.
     }
   }
 
@@ -138,6 +141,13 @@ final class PlanReader {
       }
     }
     return step;
+  }
+
+  private void readViews(Script checkpoint, ByteBuffer in) {
+    boolean isLast = in.get() != 0;
+    if (plan.mode == Mode.GUIDED && !isLast) {
+      checkpoint.views = Decoder.text(in).hashCode();
+    }
   }
 
   private Script script(long task) {

@@ -10,6 +10,7 @@ final class Rest {
   private static final long AFTER_INPUT_MS = 90;
 
   private static final long QUIET_MS = 40;
+  private static final long IDLE_MS = 5;
 
   /** With no focused window, the system is probably between two of them. */
   private static final long UNFOCUSED_QUIET_MS = 400;
@@ -52,6 +53,16 @@ final class Rest {
   /** No task but frames has run for a while, so nothing that was due is still waiting. */
   static boolean isQuiet() {
     return Strand.busyCount() == 0 && SystemClock.uptimeMillis() - lastWork >= QUIET_MS;
+  }
+
+  /** Nothing is under way just now, although the system may yet have something to say. */
+  static boolean isIdle() {
+    return Strand.busyCount() == 0
+        && !Touches.isDown()
+        && sinceWork() >= IDLE_MS
+        && Windows.focused() != null
+        && !Loop.main.hasDueMessage()
+        && !isAnyWindowDisplaced();
   }
 
   static long sinceWork() {

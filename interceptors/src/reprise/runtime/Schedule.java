@@ -25,7 +25,7 @@ final class Schedule {
 
   /** Starts a task now. Its step, if it has one, already has the turn. */
   static Task begin(Strand strand, Kind kind, Name name, Step step, Object payload) {
-    return begin(strand, kind, name, step, payload, step == null ? Clocks.now() : step.time);
+    return begin(strand, kind, name, step, payload, Clocks.timeOf(step));
   }
 
   static Task begin(Strand strand, Kind kind, Name name, Step step, Object payload, long time) {
@@ -108,7 +108,7 @@ final class Schedule {
   /** The step, if there is one, already has the turn. */
   static void resume(Strand strand, Task task, Step step, int outcome, long result) {
     strand.setBusy(true);
-    task.time = step == null ? Clocks.now() : step.time;
+    task.time = Clocks.timeOf(step);
     synchronized (Log.class) {
       task.startedAt = Log.resume(task, outcome, result);
       wakings++;

@@ -39,6 +39,9 @@ final class Script {
   /** It has {@link Pins}. */
   boolean pinned;
 
+  /** For a checkpoint of a guided plan: a hash of the views that it had when recorded, or null. */
+  Integer views;
+
   private SparseArray<Edge> edges;
   private HashMap<Long, Object> values;
   private int cursor;

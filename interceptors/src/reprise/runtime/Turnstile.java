@@ -122,7 +122,6 @@ final class Turnstile {
     if (before < 0 || after == steps.size()) {
       return 0;
     }
-    // Times can go back: the live frames of a guided run carry the real clock's.
     return Math.max(0, steps.get(after).time - steps.get(before).time);
   }
 }
