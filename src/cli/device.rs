@@ -1,5 +1,6 @@
 //! The options that choose a device, shared by the commands that run an app.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -157,6 +158,53 @@ impl Arguments {
     pub fn start(
         &self,
         cache: &Cache,
+        profile: Profile,
+        console: Console,
+    ) -> Result<Bench, Failure> {
+        self.start_one(&self.choice, cache, profile, console)
+    }
+
+    /// Starts that many simulators, or each phone of a list. What one has saved, the others must be
+    /// able to follow, so they must be alike.
+    pub fn start_several(
+        &self,
+        simulators: u8,
+        cache: &Cache,
+        profile: &Profile,
+        console: Console,
+    ) -> Result<Vec<Bench>, Failure> {
+        let serials = match self.choice.phone_serial() {
+            Some(list) => Vec::from_iter(BTreeSet::from_iter(
+                list.split(',').map(|it| Some(it.trim().to_owned())),
+            )),
+            None => vec![self.choice.serial.clone(); simulators.into()],
+        };
+        if serials.len() < simulators.into() {
+            let help = "pass -s with a serial for each job, such as -s emulator-5554,emulator-5556";
+            return Err(Failure::new("a phone runs one job at a time", help));
+        }
+        let start = |serial| self.start_one(&Choice { serial }, cache, profile.clone(), console);
+        let benches = serials
+            .into_iter()
+            .map(start)
+            .collect::<Result<Vec<_>, _>>()?;
+        if benches
+            .iter()
+            .any(|it| it.profile() != benches[0].profile())
+        {
+            let cause = "the devices differ in their system, screen, locale or time zone";
+            return Err(Failure::new(
+                cause,
+                "run a campaign for each kind of device",
+            ));
+        }
+        Ok(benches)
+    }
+
+    fn start_one(
+        &self,
+        choice: &Choice,
+        cache: &Cache,
         mut profile: Profile,
         console: Console,
     ) -> Result<Bench, Failure> {
@@ -164,20 +212,20 @@ impl Arguments {
             .as_deref()
             .map_or(Ok(()), super::failure::check_writable)?;
         if let Some(screen) = self.screen {
-            if self.choice.is_phone() {
+            if choice.is_phone() {
                 let help = "leave --screen out, or pass -s sim";
                 return Err(Failure::new("a phone keeps its own screen", help));
             }
             [profile.width, profile.height, profile.dpi] = screen;
         }
-        let device: Box<dyn Device> = match self.choice.phone()? {
+        let device: Box<dyn Device> = match choice.phone()? {
             Some(remote) => Box::new(Phone::open(remote, self.phone_options(console)?)?),
             None => Box::new(Simulator::start(Options {
                 network: self.network,
                 contained: self.contained,
                 unconfined: self.unconfined,
                 progress: Arc::new(move |step| console.progress(step)),
-                ..self.choice.options(cache, profile)?
+                ..choice.options(cache, profile)?
             })?),
         };
         Ok(Bench {

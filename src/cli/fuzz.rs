@@ -48,7 +48,7 @@ pub struct Arguments {
     /// The seed of its choices [default: a random one, which is printed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// How many simulators to run at once
+    /// How many simulators to run at once; for several phones, give -s their serials with commas
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=64))]
     jobs: u8,
     /// How to choose inputs
@@ -60,6 +60,9 @@ pub struct Arguments {
     /// When coverage stalls, solve for the values that lead further; it needs z3
     #[arg(long)]
     concolic: bool,
+    /// Also flip the races of each run that reaches something new; that takes up to half of the time
+    #[arg(long)]
+    races: bool,
     /// Start every run where this trace ends
     #[arg(long, value_name = "TRACE")]
     from: Option<PathBuf>,
@@ -212,10 +215,8 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         .as_ref()
         .and_then(device_for)
         .unwrap_or_else(Profile::default);
-    let boot = |_| arguments.device.start(&cache, profile.clone(), console);
-    let mut benches = (0..arguments.jobs)
-        .map(boot)
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut benches =
+        (arguments.device).start_several(arguments.jobs, &cache, &profile, console)?;
     let build = |probes| {
         let mapping = input.mapping.as_deref();
         Build::probed(&cache, &app, specs.clone(), mapping, &input.without, probes)
@@ -266,7 +267,17 @@ pub fn run(arguments: Arguments, console: Console) -> Done {
         probed: &probed,
         build: &build,
     };
+    let with_accesses = arguments
+        .races
+        .then(|| build(Probes::of_accesses()))
+        .transpose()?;
     let mut derivers: Vec<(fuzz::When, Box<dyn fuzz::Deriver>)> = Vec::new();
+    if let Some(build) = &with_accesses {
+        derivers.push((
+            fuzz::When::NewState,
+            Box::new(fuzz::Flips::new(build, seed)),
+        ));
+    }
     if arguments.concolic {
         let explorer = reprise::concolic::traces::Explorer::new(&app, build)?;
         derivers.push((fuzz::When::Stalled, Box::new(explorer)));
