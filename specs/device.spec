@@ -131,4 +131,5 @@ import java.nio.file.Files;
 [hook SharedOpens] static * android.os.ParcelFileDescriptor.open(File, int);
 [hook SharedOpens] void android.media.MediaRecorder.setOutputFile(String);
 [hook SharedOpens] void android.media.MediaRecorder.setOutputFile(File);
+[hook Loan] boolean android.app.ActivityManager.clearApplicationUserData();
 [downcall] static String android.os.Environment.getExternalStorageState(...);

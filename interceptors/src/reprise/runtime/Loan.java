@@ -1,5 +1,6 @@
 package reprise.runtime;
 
+import android.app.ActivityManager;
 import android.content.pm.ApplicationInfo;
 import android.os.Build;
 import android.os.Process;
@@ -16,7 +17,10 @@ import java.util.List;
  * of the cable. This side exists because the user may open the app before any command runs again.
  * It only renames, and deletes nothing but empty folders.
  */
-final class Loan {
+public final class Loan {
+  /** Where the user's files are kept in one of the app's external folders. */
+  static final String EXTERNAL = ".reprise";
+
   private static final int FIRST_CONTACT_S = 90;
   private static final int ALONE_S = 15;
 
@@ -37,6 +41,16 @@ final class Loan {
   static File junk(AppData data) {
     File saved = new File(data.own, "saved");
     return saved.isDirectory() ? new File(saved, "junk") : null;
+  }
+
+  /** The system would erase the user's files too, so only the run's own go. */
+  public static boolean clearApplicationUserData(ActivityManager manager) throws IOException {
+    if (Session.data == null || junk(Session.data) == null) {
+      return manager.clearApplicationUserData();
+    }
+    Session.data.setAside();
+    Process.killProcess(Process.myPid());
+    return true;
   }
 
   /** Ends the process once the host has gone, or the user would go on working in borrowed data. */
@@ -63,8 +77,8 @@ final class Loan {
       ofPrivate(app.deviceProtectedDataDir).giveBack();
     }
     File external = new File("/sdcard/Android/data", app.packageName);
-    new Loan(external, false, ".reprise", "cache").giveBack();
-    new Loan(new File(external, "cache"), false, ".reprise").giveBack();
+    new Loan(external, false, EXTERNAL, "cache").giveBack();
+    new Loan(new File(external, "cache"), false, EXTERNAL).giveBack();
   }
 
   private static Loan ofPrivate(String directory) {

@@ -197,21 +197,31 @@ public final class SharedFiles {
         : file.length();
   }
 
+  private static boolean isListed(File folder) {
+    return Session.began && isShared(folder.getPath());
+  }
+
   public static String[] list(File folder) {
-    if (!isObserved(folder)) {
+    if (!isListed(folder)) {
       return folder.list();
     }
     Answers.Source live =
         () -> {
           String[] names = folder.list();
-          return names == null ? null : Arrays.asList(names);
+          if (names == null) {
+            return null;
+          }
+          // An app that empties its folder must not find the user's files that are kept there.
+          List<String> own = new ArrayList<>(Arrays.asList(names));
+          own.remove(Loan.EXTERNAL);
+          return own;
         };
     List<?> names = (List<?>) Answers.ask("list " + folder.getPath(), live);
     return names == null ? null : names.toArray(new String[0]);
   }
 
   public static String[] list(File folder, FilenameFilter filter) {
-    if (!isObserved(folder)) {
+    if (!isListed(folder)) {
       return folder.list(filter);
     }
     File[] files = listFiles(folder, filter);
@@ -223,15 +233,15 @@ public final class SharedFiles {
   }
 
   public static File[] listFiles(File folder) {
-    return isObserved(folder) ? chosen(folder, null) : folder.listFiles();
+    return isListed(folder) ? chosen(folder, null) : folder.listFiles();
   }
 
   public static File[] listFiles(File folder, FileFilter filter) {
-    return isObserved(folder) ? chosen(folder, filter) : folder.listFiles(filter);
+    return isListed(folder) ? chosen(folder, filter) : folder.listFiles(filter);
   }
 
   public static File[] listFiles(File folder, FilenameFilter filter) {
-    return isObserved(folder)
+    return isListed(folder)
         ? chosen(folder, file -> filter == null || filter.accept(folder, file.getName()))
         : folder.listFiles(filter);
   }
