@@ -121,12 +121,14 @@ final class Haste {
     if (Loop.main.hasDueMessage() && frames < MOST_FRAMES) {
       return false;
     }
-    if (fetches < MOST_FETCHES && fetchesTimers()) {
+    if (Loop.main.idleHandlers.reportIdle() || (fetches < MOST_FETCHES && fetchesTimers())) {
       return false;
     }
     long idle = Rest.sinceWork();
     boolean isTicking = Rest.sinceInput() >= HANDOVER_MS;
-    return isBetweenWindows() ? idle >= HANDOVER_MS : idle >= quiet || isTicking;
+    // A device that answers quickly also hands the focus over quickly.
+    long handover = quiet == 0 ? HANDOVER_MS : Math.min(HANDOVER_MS, 40 * quiet);
+    return isBetweenWindows() ? idle >= handover : idle >= quiet || isTicking;
   }
 
   private static boolean forcesFrame() {
@@ -174,10 +176,20 @@ final class Haste {
       return true;
     }
     View top = topmost();
-    if (top == null) {
+    // The dialogs of an activity that has stopped stay, out of sight.
+    if (top == null || (hasStopped && !showsActivity())) {
       return !hasStopped && Rest.sinceInput() < 2 * HANDOVER_MS;
     }
     return !top.hasWindowFocus() || top.getWidth() == 0 || isLeaving(top);
+  }
+
+  private static boolean showsActivity() {
+    for (View root : Windows.shown()) {
+      if (Windows.params(root).type == LayoutParams.TYPE_BASE_APPLICATION) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The topmost window that takes the focus, or null. */

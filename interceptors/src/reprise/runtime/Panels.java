@@ -59,7 +59,7 @@ public final class Panels {
 
   /** Records a touch that nothing has captured yet. True for a real finger during a replay. */
   private static boolean isIgnored(View view, MotionEvent event) {
-    if (!Inputs.isLive() || Session.plan != null) {
+    if (!Inputs.isLive() || !Session.takesInput()) {
       return Inputs.isLive();
     }
     if (event.getEventTime() != lastTime || event.getAction() != lastAction) {

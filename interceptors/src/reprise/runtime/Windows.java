@@ -24,15 +24,26 @@ final class Windows {
 
   private Windows() {}
 
-  /** The roots that belong to the main thread and are on screen, oldest first. Not toasts. */
+  /** The roots that belong to the main thread and are on screen, lowest first. Not toasts. */
   static List<View> shown() {
     List<View> shown = new ArrayList<>();
     for (View root : Hidden.roots()) {
       if (root.getParent() != null && root.getVisibility() == View.VISIBLE && !isToast(root)) {
-        shown.add(root);
+        shown.add(placeOf(root, shown), root);
       }
     }
     return shown;
+  }
+
+  /** A dialog that an activity opens as it starts is added first, yet lies above the activity. */
+  private static int placeOf(View root, List<View> older) {
+    int place = 0;
+    while (place < older.size()
+        && !(params(root).type == WindowManager.LayoutParams.TYPE_BASE_APPLICATION
+            && params(older.get(place)).token == params(root).token)) {
+      place++;
+    }
+    return place;
   }
 
   /** The system takes a toast away by its own clock. */
