@@ -101,9 +101,15 @@ pub fn minimize(
     let mut found = Vec::new();
     let (mut is_complete, mut needs) = (false, None);
     if let Some(first) = runs.first(trace)? {
-        let mut search = Search::new(&mut runs, first);
-        search.shrink()?;
-        found = search.found;
+        found.push(first);
+        loop {
+            let mut search = Search::new(&mut runs, found);
+            search.shrink()?;
+            found = search.found;
+            if !runs.becomes_more_patient(&found[found.len() - 1])? {
+                break;
+            }
+        }
         is_complete = !runs.is_over();
     }
     if let Some(smallest) = found.last().filter(|_| options.finds_needs && is_complete) {
@@ -180,6 +186,22 @@ impl Runs<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// A candidate that fails for want of patience looks like one that lacks something. That is
+    /// suspected if even the smallest trace does not crash every time.
+    fn becomes_more_patient(&mut self, smallest: &Trace) -> Result<bool, session::Error> {
+        let more = PATIENCE_MS.into_iter().find(|it| *it > self.patience_ms);
+        let Some(more) = more.filter(|_| !self.crash.is_hang()) else {
+            return Ok(false);
+        };
+        for _ in 0..needs::REPEATS {
+            if !self.is_over() && self.crash(smallest.clone())?.is_none() {
+                self.patience_ms = more;
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn replays(&self) -> u32 {

@@ -11,7 +11,7 @@ use crate::session::Error;
 use crate::trace::{Index, NameId, Record, SiteId, Start, TaskKind, Trace};
 
 /// A race may be won by luck, so a candidate has to crash this many times in a row.
-const REPEATS: usize = 3;
+pub(super) const REPEATS: usize = 3;
 /// The channel of the values that belong to no site of the app's.
 const OUTSIDE: &str = "Answers from outside";
 

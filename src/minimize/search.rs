@@ -86,12 +86,9 @@ fn drop_preparations(trace: &mut Trace, preparations: &[(usize, usize)]) {
 }
 
 impl<'a, T: Trial> Search<'a, T> {
-    /// A search that starts from a trace of the crash.
-    pub fn new(trial: &'a mut T, trace: Trace) -> Self {
-        Self {
-            trial,
-            found: vec![trace],
-        }
+    /// A search that starts from the last of one or more traces of the crash.
+    pub fn new(trial: &'a mut T, found: Vec<Trace>) -> Self {
+        Self { trial, found }
     }
 
     fn best(&self) -> &Trace {

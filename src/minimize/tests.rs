@@ -76,7 +76,7 @@ fn shrunk(seed: u64, most: u32) -> (Vec<i64>, u32) {
         trials: 0,
         most,
     };
-    let mut search = Search::new(&mut model, whole);
+    let mut search = Search::new(&mut model, vec![whole]);
     search.shrink().unwrap();
     let left = inputs(search.found.last().unwrap());
     (left.iter().map(|id| id % 10).collect(), model.trials)
