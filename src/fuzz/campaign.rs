@@ -18,7 +18,7 @@ use crate::trace::{Crash, Trace};
 const FRESH_STARTS: f64 = 0.04;
 /// How many gestures without new code a run is allowed: at first, more for each run in a row that
 /// found none, since what is left then lies deeper, and at most.
-const PATIENCE: [usize; 3] = [12, 2, 80];
+const PATIENCE: [usize; 3] = [6, 2, 80];
 
 /// Where a run begins.
 #[derive(Clone, Debug)]

@@ -13,10 +13,10 @@ use crate::session::{Glance, Halt, Live, Pace};
 /// How long an app gets to come to rest: after its launch, after an input, and after an input
 /// if it did not after the last.
 const LIMIT_MS: [u64; 3] = [15_000, 1500, 120];
-/// What the system is allowed for its answer to a device action.
-const SYSTEM_QUIET_MS: u64 = 40;
+/// The most that the system is allowed for an answer, and how many a device action may take.
+const MOST_QUIET_MS: u64 = 40;
+const ANSWERS: u64 = 4;
 const LONG_PRESS_MS: u64 = 600;
-const WAIT: Duration = Duration::from_millis(60);
 const WAIT_HORIZON_MS: u64 = 6000;
 /// How often the app is looked for, or brought back, before a run is given up.
 const LOOKS: usize = 6;
@@ -55,13 +55,17 @@ impl Hands {
             app.is_in_front()?;
             fastest = fastest.min(asked.elapsed());
         }
-        self.quiet_ms = (3 * fastest.as_millis() as u64).clamp(2, SYSTEM_QUIET_MS);
+        self.quiet_ms = (3 * fastest.as_millis() as u64).clamp(2, MOST_QUIET_MS);
         self.expect_launch();
         Ok(())
     }
 
     fn expect_launch(&mut self) {
-        (self.pace.limit_ms, self.pace.quiet_ms) = (LIMIT_MS[0], SYSTEM_QUIET_MS);
+        (self.pace.limit_ms, self.pace.quiet_ms) = (LIMIT_MS[0], self.system_ms());
+    }
+
+    fn system_ms(&self) -> u64 {
+        (ANSWERS * self.quiet_ms).min(MOST_QUIET_MS)
     }
 
     fn expect_input(&mut self) {
@@ -140,7 +144,7 @@ impl Hands {
             Step::Device(action) => {
                 app.act(action.clone())?;
                 if *action != crate::trace::Action::HideKeyboard {
-                    self.pace.quiet_ms = SYSTEM_QUIET_MS;
+                    self.pace.quiet_ms = self.system_ms();
                 }
                 return Ok(());
             }
@@ -156,7 +160,7 @@ impl Hands {
                 return self.rest(app).map(drop);
             }
             Step::Wait => {
-                sleep(WAIT);
+                sleep(Duration::from_millis(2 * self.system_ms()));
                 self.pace.horizon_ms = WAIT_HORIZON_MS;
                 return Ok(());
             }

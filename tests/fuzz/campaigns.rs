@@ -6,9 +6,10 @@ use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use reprise::trace::Trace;
 use serde_json::Value;
 
-use crate::support::{finish, fixture, json, reprise, run};
+use crate::support::{Recording, finish, fixture, json, reprise, run};
 
 /// A campaign on one part of the fixture, which only a budget of inputs or a target ends.
 fn fuzz(part: &str, folder: &Path, options: &[&str]) -> Command {
@@ -38,6 +39,65 @@ fn prefixes(folder: &Path) -> usize {
     paths
         .filter(|it| it.extension().is_some_and(|it| it == "trace"))
         .count()
+}
+
+fn first_trace(result: &Value) -> Trace {
+    Trace::read(result["crashes"][0]["trace"].as_str().unwrap().as_ref()).unwrap()
+}
+
+#[test]
+fn time_travel_gets_through_twelve_rooms_with_inputs_with_which_random_does_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let [travelled, blind] = ["travelled", "blind"].map(|name| folder.path().join(name));
+    let options = ["--crashes", "1", "--minimize-time", "1s", "--replays", "1"];
+    let (passed, found) = json(fuzz("Room1", &travelled, &options).args(["--inputs", "20000"]));
+    assert!(!passed && found["restores"].as_u64() > Some(0), "{found:#}");
+    assert_eq!(
+        exceptions(&found),
+        ["java.lang.IllegalStateException"],
+        "{found:#}"
+    );
+    let replays = Recording::of(&first_trace(&found)).replay(10, &["--expect", "crash"]);
+    replays.assert_all("faithful");
+    let read = |name| fs::read_to_string(travelled.join(name)).unwrap();
+    assert!(read("crashes.log").contains("Rooms$Room12.pass"));
+    assert!(read("coverage.lcov").contains("FNDA:1,fixture.maze.Rooms$Room12.pass"));
+    assert!(read("coverage.lcov").contains("FNDA:0,fixture.maze.Zoo.check"));
+    assert!(read("states.dot").contains("label=\"Pit\""));
+
+    let as_many = [
+        "--strategy",
+        "random",
+        "--inputs",
+        &found["inputs"].to_string(),
+    ];
+    let (passed, missed) = json(fuzz("Room1", &blind, &options).args(as_many));
+    assert!(passed && missed["stopped"] == "inputs", "{missed:#}");
+    let covered = |result: &Value| result["methods_covered"].as_u64().unwrap();
+    assert!((1..covered(&found)).contains(&covered(&missed)));
+}
+
+#[test]
+fn flipping_races_finds_a_crash_that_no_input_does_and_two_simulators_share_the_work() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = [
+        "--races",
+        "--jobs",
+        "2",
+        "--crashes",
+        "1",
+        "--inputs",
+        "4000",
+    ];
+    let mut command = fuzz("Lift", folder.path(), &options);
+    let (_, found) = json(command.args(["--minimize-time", "1s", "--replays", "2"]));
+    assert_eq!(
+        exceptions(&found),
+        ["java.lang.NullPointerException"],
+        "{found:#}"
+    );
+    let signature = first_trace(&found).crash().unwrap().signature;
+    assert!(signature.contains("Lift"), "{signature}");
 }
 
 #[test]
