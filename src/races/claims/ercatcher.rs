@@ -16,7 +16,10 @@ pub(super) fn is_one(text: &str) -> bool {
 
 pub(super) fn parse(text: &str) -> Parsed {
     let line = |position: Option<&csv::Position>| position.map_or(1, |it| it.line() as usize);
+    // A spreadsheet may have saved it with another separator, which no column's name holds.
+    let separator = text.trim_start().bytes().find(|it| b",;\t".contains(it));
     let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator.unwrap_or(b','))
         .has_headers(false)
         .flexible(true)
         .trim(csv::Trim::All)

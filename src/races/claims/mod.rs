@@ -143,7 +143,8 @@ fn parse(bytes: &[u8]) -> Parsed {
         .decode(bytes)
         .0
         .replace("\r\n", "\n")
-        .replace('\r', "\n");
+        .replace('\r', "\n")
+        .replace('\u{a0}', " ");
     match text.trim_start().chars().next() {
         None => Err((1, "the report is empty".into())),
         Some('[' | '{') => infer::parse(&text),

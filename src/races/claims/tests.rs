@@ -27,6 +27,8 @@ const CSV: &str = "Id,Priority,Race Description,WriteMethod,ReadMethod,Field\n\
 #[test]
 fn er_catcher_names_both_methods_and_the_field() {
     let expected = format!("a.b.Main.model: the write in {WRITER} or the read in {READER}");
+    let resaved = CSV.replace(',', ";").replace(' ', "\u{a0}");
+    assert_eq!(claims(resaved), claims(CSV));
     assert_eq!(claims(CSV), [(2, expected)]);
 }
 
