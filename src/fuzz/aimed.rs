@@ -1,6 +1,7 @@
 //! Lists the inputs that a screen offers, and turns the chosen one into steps.
 
 use fastrand::Rng;
+use rustc_hash::FxHashMap;
 
 use super::constants::Constants;
 use super::coverage::outer_class;
@@ -53,6 +54,7 @@ pub(super) struct Offer<'a> {
 struct Offers<'a, 'l> {
     look: &'l Look,
     all: Vec<Offer<'a>>,
+    twins: FxHashMap<Id, usize>,
 }
 
 impl<'a> Offers<'a, '_> {
@@ -66,9 +68,11 @@ impl<'a> Offers<'a, '_> {
             matches!(deed, Deed::Key(Key::MENU) | Deed::Wait | Deed::System(_)) || kind == ANYWHERE;
         let kind = if is_general { Id::of(kind) } else { here };
         // Widgets that nothing tells apart are counted off.
-        while self.all.iter().any(|offer| offer.prospect.key == key) {
-            key = key.and(kind);
+        let twins = self.twins.entry(key).or_default();
+        if *twins > 0 {
+            key = key.and(Id::of(&twins.to_string()));
         }
+        *twins += 1;
         let prospect = Prospect { key, kind, weight };
         self.all.push(Offer {
             prospect,
@@ -136,6 +140,7 @@ pub(super) fn offers<'a>(screen: &'a Screen, look: &Look, system: &'a System) ->
     let mut offers = Offers {
         look,
         all: Vec::new(),
+        twins: FxHashMap::default(),
     };
     let nodes = screen.reachable().iter().flat_map(|it| exposed(&it.root));
     let nodes: Vec<_> = nodes.collect();
@@ -295,7 +300,9 @@ mod tests {
         let before = offered(&screen("a.Main", &["Save", "Delete", "Delete"]));
         let after = offered(&screen("a.Main", &["New", "Save"]));
         assert_eq!(before[0], after[1]);
-        assert_ne!(before[1].1, before[2].1);
+        let grid = offered(&screen("a.Main", &["Cell"; 200]));
+        let keys = rustc_hash::FxHashSet::from_iter(grid.iter().map(|it| it.1));
+        assert_eq!(keys.len(), 200);
         assert_ne!(before[0].1, offered(&screen("a.Other", &["Save"]))[0].1);
     }
 

@@ -110,7 +110,7 @@ pub(super) mod tests {
         };
         let bounds = [0.0, 0.0, 100.0, 200.0].into();
         let root = Node {
-            children: buttons.iter().zip(0..).map(button).collect(),
+            children: buttons.iter().zip(0..=u8::MAX).map(button).collect(),
             enabled: true,
             bounds,
             ..Node::default()
