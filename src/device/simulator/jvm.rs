@@ -108,6 +108,8 @@ impl Jvm {
             .args(arguments(installation, storage, options))
             .env_clear()
             .env("LC_ALL", "C.UTF-8")
+            // Each life has new threads, and glibc would keep a heap for each of them.
+            .env("MALLOC_ARENA_MAX", "2")
             .current_dir("/")
             // Ctrl-C is for the command, which may still have a recording to finish.
             .process_group(0)
@@ -141,6 +143,13 @@ impl Jvm {
                 cause: cause.into(),
             }),
         }
+    }
+
+    /// The memory that it holds and the system cannot take back, where the system says.
+    pub fn megabytes(&self) -> Option<u64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
+        let size = status.lines().find_map(|it| it.strip_prefix("RssAnon:"))?;
+        Some(size.split_whitespace().next()?.parse::<u64>().ok()? >> 10)
     }
 
     /// Whether SIGKILL ended the JVM, which to the app is no different from being killed itself.

@@ -37,6 +37,10 @@ use super::{
     Touch,
 };
 
+/// Past either of these, the next install gets a new JVM.
+const MOST_MEGABYTES: u64 = 1024;
+const MOST_INSTALLS: usize = 1000;
+
 /// How to run the simulator.
 #[derive(Clone)]
 pub struct Options {
@@ -129,6 +133,8 @@ pub struct Simulator {
     installed: Option<Installed>,
     launched: bool,
     boots: usize,
+    /// How many this JVM has had.
+    installs: usize,
     debugger: Option<Debugger>,
 }
 
@@ -168,6 +174,7 @@ impl Simulator {
             installed: None,
             launched: false,
             boots: 1,
+            installs: 0,
             debugger: None,
         })
     }
@@ -220,7 +227,18 @@ impl Simulator {
         self.reboot().map(|()| true)
     }
 
+    /// Native graphics and compiled code outlast the lives that needed them.
+    fn renew_if_worn(&mut self) -> Result<()> {
+        self.installs += 1;
+        let is_worn = self.installs > MOST_INSTALLS || self.jvm.megabytes() > Some(MOST_MEGABYTES);
+        if is_worn && self.debugger.is_none() {
+            self.reboot()?;
+        }
+        Ok(())
+    }
+
     fn reboot(&mut self) -> Result<()> {
+        self.installs = 0;
         self.jvm.post_mortem();
         let debugger = self.debugger.as_ref();
         self.jvm = Jvm::start(&self.installation, &self.storage, &self.options, debugger)?;
@@ -277,6 +295,7 @@ impl Device for Simulator {
             return Err(bad_app(format!("{:?} is no package name", app.package)));
         }
         self.stop_process()?;
+        self.renew_if_worn()?;
         self.launched = false;
         self.jvm.wire.forget_exit();
         let files = match self.installed.take() {
