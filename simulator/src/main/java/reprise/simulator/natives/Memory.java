@@ -6,6 +6,7 @@ import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
+import java.util.concurrent.atomic.AtomicLong;
 import libcore.util.NativeAllocationRegistry;
 import org.robolectric.nativeruntime.NativeAllocationRegistryNatives;
 import reprise.simulator.link.Members;
@@ -19,6 +20,8 @@ public final class Memory {
 
   private static final Handles<WeakReference<Object>> ARRAYS = new Handles<>();
   private static final ThreadLocal<IntBuffer> SCRATCH = new ThreadLocal<>();
+  private static final long COLLECT_AFTER_BYTES = 256 << 20;
+  private static final AtomicLong UNCOLLECTED = new AtomicLong();
 
   private Memory() {}
 
@@ -79,6 +82,11 @@ public final class Memory {
     long free = Members.get(registry, "freeFunction");
     if (free == 0 || pointer == 0) {
       return () -> {};
+    }
+    // ART counts native memory toward its next collection, and a JVM sees only the small owner.
+    if (UNCOLLECTED.addAndGet(Members.<Long>get(registry, "size")) > COLLECT_AFTER_BYTES) {
+      UNCOLLECTED.set(0);
+      System.gc();
     }
     Runnable release =
         Build.VERSION.SDK_INT < NativeClasses.FIRST_API_WITH_LIBRARY
