@@ -24,7 +24,7 @@ use reprise::instrument::Probes;
 use reprise::session::{self, Build, Cache, Driver, Halt, Live, Pace, Run};
 use reprise::trace::{Mode, Plan, Trace};
 use serde_json::Value;
-use support::{find_apks, finish, object, reprise};
+use support::{children, find_apks, megabytes, object, reprise};
 
 const STRATEGIES: [&str; 3] = ["time-travel", "restart", "random"];
 const RESTORED_INPUTS: usize = 50;
@@ -302,14 +302,11 @@ fn soak(apk: &Path, time: &str) {
         .spawn()
         .unwrap();
     let id = child.id().to_string();
-    let megabytes = |selection: &str| {
-        let listed = finish(Command::new("ps").args(["-o", "rss=", selection, &id]));
-        let sizes = String::from_utf8_lossy(&listed.stdout).into_owned();
-        sizes
-            .split_whitespace()
-            .filter_map(|it| it.parse::<u64>().ok())
+    // Mapped files are left out: the system can take them back, and counts each mapping apart.
+    let held = |ids: &str| {
+        ids.split_whitespace()
+            .map(|id| megabytes(id, "RssAnon:"))
             .sum::<u64>()
-            / 1024
     };
     let status = |line: String| {
         let (seconds, rest) = line.split_once(" s, ")?;
@@ -325,7 +322,7 @@ fn soak(apk: &Path, time: &str) {
         .map_while(Result::ok);
     for (seconds, inputs) in lines.filter_map(status).skip(5).step_by(6) {
         let rate = (inputs - before.1) / (seconds - before.0);
-        let [own, simulator] = ["-p", "--ppid"].map(megabytes);
+        let [own, simulator] = [held(&id), held(&children(&id))];
         println!("| {seconds} | {rate:.0} | {own} MB | {simulator} MB |");
         before = (seconds, inputs);
     }

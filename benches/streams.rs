@@ -10,12 +10,12 @@ mod support;
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, thread};
 
 use reprise::trace::Trace;
 use support::server::Server;
 use support::streams::Received;
-use support::{fixture, media, project, reprise};
+use support::{children, fixture, media, megabytes, project, reprise};
 
 const FRAME_NANOS: f64 = 1e9 / 30.0;
 
@@ -134,20 +134,4 @@ impl Watched {
         let (host, looks) = (&self.host_mb, self.host_mb.len());
         format!("{}, {}; {}", host[looks / 2], host[looks - 1], self.jvm_mb)
     }
-}
-
-fn children(pid: &str) -> String {
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter();
-    (threads.flatten().flatten())
-        .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok())
-        .collect()
-}
-
-/// Zero for a process that has gone.
-fn megabytes(pid: &str, key: &str) -> u64 {
-    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
-    let mut words = status.split_whitespace().skip_while(|word| *word != key);
-    words
-        .nth(1)
-        .map_or(0, |it| it.parse::<u64>().unwrap() >> 10)
 }

@@ -1,4 +1,4 @@
-//! What the benchmarks share: finding apps, and running commands that may fail.
+//! What the benchmarks share: finding apps, running commands that may fail, and watching them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -24,4 +24,21 @@ pub fn object(command: &mut Command) -> Value {
     let output = finish(command.arg("--json"));
     let broken = |_| serde_json::json!({"error": format!("reprise ended with {}", output.status)});
     serde_json::from_slice(&output.stdout).unwrap_or_else(broken)
+}
+
+/// The ids of a process's children, with spaces between them.
+pub fn children(pid: &str) -> String {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter();
+    (threads.flatten().flatten())
+        .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok())
+        .collect()
+}
+
+/// A size from a process's status in `/proc`. Zero for a process that has gone.
+pub fn megabytes(pid: &str, key: &str) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+    let mut words = status.split_whitespace().skip_while(|word| *word != key);
+    words
+        .nth(1)
+        .map_or(0, |it| it.parse::<u64>().unwrap() >> 10)
 }
