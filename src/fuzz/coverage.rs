@@ -33,9 +33,10 @@ pub(super) struct Ownership {
 impl Ownership {
     /// The given packages, or else those of the organisation that the manifest names.
     pub fn new(manifest: &Manifest, given: &[String]) -> Self {
-        let classes = [&manifest.launcher, &manifest.application]
-            .into_iter()
-            .flatten();
+        // A merged manifest lists the app's own components before those of its libraries.
+        let first = manifest.components.first().map(|it| &it.class);
+        let entry = manifest.launcher.as_ref().or(first);
+        let classes = entry.into_iter().chain(&manifest.application);
         let packages = classes.filter_map(|class| Some(class.rsplit_once('.')?.0));
         let packages =
             packages.filter(|it| !LIBRARIES.iter().any(|library| it.starts_with(library)));
