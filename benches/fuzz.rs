@@ -278,12 +278,13 @@ fn target(apk: &Path, time: &str, seeds: u32) {
             number(same.map_or(&result["duration_ms"], |it| &it["first_ms"])) / 1000.0
         };
         let without = median(plain.iter().map(seconds).collect());
-        let with = median(
-            (1..=seeds)
-                .map(|seed| seconds(&run(seed, Some(stack.path()))))
-                .collect(),
-        );
         let signature = &crash["signature"];
+        let aimed = Vec::from_iter((1..=seeds).map(|seed| run(seed, Some(stack.path()))));
+        if let Some(error) = aimed.iter().find_map(|it| it["error"].as_str()) {
+            println!("| {signature} | {without:.1} s | {error} | |");
+            continue;
+        }
+        let with = median(aimed.iter().map(seconds).collect());
         println!(
             "| {signature} | {without:.1} s | {with:.1} s | {:.1} |",
             without / with
