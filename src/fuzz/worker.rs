@@ -11,7 +11,7 @@ use super::derive::Derivers;
 use super::folder::CORPUS;
 use super::graph::Saved;
 use super::stall::Stall;
-use super::state::Id;
+use super::state::{Id, Look};
 use super::walk::{Mark, Notes, Walk};
 use super::{Error, Shared, Stop, has_invented_response};
 use crate::device::Device;
@@ -171,7 +171,12 @@ impl Worker<'_> {
     fn judge_restore(&self, id: Id, saved: &Saved, notes: &mut Notes) -> bool {
         let campaign = &mut *self.shared.campaign();
         let arrival = notes.arrival.as_ref();
-        let arrival = arrival.filter(|(_, look)| campaign.graph.shows(id, look));
+        // A shortcut is about to replace the whole way, so it must reach the very same wording.
+        let is_exact =
+            |look: &Look| !campaign.graph.is_refined(id) || id == look.layout.and(look.wording);
+        let arrival = arrival.filter(|(_, look)| {
+            campaign.graph.shows(id, look) && (saved.attempt != SHORTENED || is_exact(look))
+        });
         campaign.totals.restores += u64::from(arrival.is_some());
         if let Some((mark, _)) = arrival.filter(|_| saved.attempt == SHORTENED) {
             notes.marks.push(Mark { state: id, ..*mark });

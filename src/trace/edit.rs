@@ -99,6 +99,16 @@ impl Trace {
         let Some(mut last) = self.lives.pop() else {
             return;
         };
+        // Restored activities had the app's own intents, which no launch would give them.
+        if last.before.contains(&Action::Kill) {
+            last.records.retain(|record| {
+                let Record::Value { value, .. } = record else {
+                    return true;
+                };
+                let question = value.field("question").text();
+                !question.is_some_and(|it| it.starts_with("intent for "))
+            });
+        }
         let mut lasting = Vec::new();
         for life in self.lives.drain(..) {
             lasting.extend(life.before.iter().cloned());
@@ -212,7 +222,18 @@ mod tests {
         both.lives.push(both.lives[0].clone());
         both.lives[0].before = vec![permit(true), Action::Rotate(1)];
         both.lives[1].before = vec![Action::Kill, permit(false)];
+        let records = both.lives[1].records.clone();
+        both.lives[1].records.push(Record::Value {
+            task: TaskId(1),
+            site: SiteId(2),
+            ordinal: 0,
+            value: Value::record(
+                "answer",
+                [("question", Value::Text("intent for a.B".into()))],
+            ),
+        });
         both.drop_earlier_lives();
+        assert_eq!(both.lives[0].records, records);
         assert_eq!(both.lives.len(), 1);
         assert_eq!(both.lives[0].before, [Action::Rotate(1), permit(false)]);
     }
