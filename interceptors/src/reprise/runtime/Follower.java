@@ -24,6 +24,9 @@ final class Follower {
   /** Silent messages that have failed to come once, and are not waited for as long again. */
   private final java.util.Set<Long> absent = new java.util.HashSet<>();
 
+  /** What other threads have removed since the looper last had no message in hand. */
+  private final java.util.List<Removal> removals = new java.util.ArrayList<>();
+
   private volatile boolean quit;
   private Step awaited;
   private long awaitedSince;
@@ -40,10 +43,24 @@ final class Follower {
       return true;
     }
     if (mustWait(name) || lifecycleBefore(name) != null) {
-      pending.hold(message);
+      synchronized (pending) {
+        if (!wasCancelled(message, name)) {
+          pending.hold(message);
+        }
+      }
       return true;
     }
     Watchdog.noteLate(name);
+    return false;
+  }
+
+  /** A removal that came just after the looper took a message has missed it. */
+  private boolean wasCancelled(Message message, Name name) {
+    for (Removal removal : removals) {
+      if (removal.covers(message, name)) {
+        return Session.plan.upcoming(name.id) == null;
+      }
+    }
     return false;
   }
 
@@ -89,6 +106,9 @@ final class Follower {
 
   /** Runs one thing if any is ready. Otherwise the loop is to wait in its queue. */
   boolean serve() {
+    synchronized (pending) {
+      removals.clear();
+    }
     if (!Session.running) {
       return false;
     }
@@ -205,9 +225,15 @@ final class Follower {
     }
   }
 
-  void spare(Runnable removal, boolean quitting) {
+  void spare(Runnable removal, Removal terms, boolean quitting) {
     quit |= quitting;
-    pending.surviving(removal, quitting, name -> Session.plan.upcoming(name.id) != null);
+    synchronized (pending) {
+      pending.surviving(removal, quitting, name -> Session.plan.upcoming(name.id) != null);
+      if (terms != null) {
+        terms.noteMade();
+        removals.add(terms);
+      }
+    }
   }
 
   Name overdue(long uptimeMillis) {

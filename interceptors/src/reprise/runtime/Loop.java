@@ -306,7 +306,7 @@ final class Loop {
   }
 
   /** Runs a removal from another thread, or a quit. */
-  void spare(Runnable removal, boolean quitting) {
+  void spare(Runnable removal, Removal terms, boolean quitting) {
     if (follower == null || !(quitting || Session.isStrict())) {
       removal.run();
       return;
@@ -314,7 +314,7 @@ final class Loop {
     if (quitting) {
       awaitEntry();
     }
-    follower.spare(removal, quitting);
+    follower.spare(removal, terms, quitting);
   }
 
   /** A quit would remove the message by which the loop is entered. */

@@ -29,6 +29,9 @@ final class Name {
   /** When its last post falls due, in the run's own uptime milliseconds. */
   volatile long due = Long.MAX_VALUE;
 
+  /** {@link Removal#count} when it was last posted. The framework's posts are not seen. */
+  volatile long removalsBefore = Long.MAX_VALUE;
+
   volatile boolean cancelled;
 
   private int runs;

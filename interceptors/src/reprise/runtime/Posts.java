@@ -146,7 +146,13 @@ public final class Posts {
     Loop loop = Loop.adopt(looper);
     Causes.posting(name, loop, delay);
     name.due = Clocks.nowMillis() + Math.min(Math.max(0, delay), UNTIL_ATTACHED);
-    boolean sent = ordered(looper, send);
+    boolean sent =
+        ordered(
+            looper,
+            () -> {
+              name.removalsBefore = Removal.count();
+              return send.run();
+            });
     loop.noteSent();
     return sent;
   }
@@ -161,27 +167,33 @@ public final class Posts {
   }
 
   public static void removeCallbacks(Handler handler, Runnable work) {
-    removing(handler.getLooper(), () -> handler.removeCallbacks(work));
+    Removal removal = work == null ? null : new Removal(handler, work, null, null);
+    removing(handler.getLooper(), removal, () -> handler.removeCallbacks(work));
   }
 
   public static void removeCallbacks(Handler handler, Runnable work, Object token) {
-    removing(handler.getLooper(), () -> handler.removeCallbacks(work, token));
+    Removal removal = work == null ? null : new Removal(handler, work, null, token);
+    removing(handler.getLooper(), removal, () -> handler.removeCallbacks(work, token));
   }
 
   public static void removeMessages(Handler handler, int what) {
-    removing(handler.getLooper(), () -> handler.removeMessages(what));
+    Removal removal = new Removal(handler, null, what, null);
+    removing(handler.getLooper(), removal, () -> handler.removeMessages(what));
   }
 
   public static void removeMessages(Handler handler, int what, Object token) {
-    removing(handler.getLooper(), () -> handler.removeMessages(what, token));
+    Removal removal = new Removal(handler, null, what, token);
+    removing(handler.getLooper(), removal, () -> handler.removeMessages(what, token));
   }
 
   public static void removeCallbacksAndMessages(Handler handler, Object token) {
-    removing(handler.getLooper(), () -> handler.removeCallbacksAndMessages(token));
+    Removal removal = new Removal(handler, null, null, token);
+    removing(handler.getLooper(), removal, () -> handler.removeCallbacksAndMessages(token));
   }
 
   public static boolean removeCallbacks(View view, Runnable work) {
-    removing(Looper.getMainLooper(), () -> view.removeCallbacks(work));
+    Removal removal = work == null ? null : new Removal(null, work, null, null);
+    removing(Looper.getMainLooper(), removal, () -> view.removeCallbacks(work));
     return true;
   }
 
@@ -189,12 +201,12 @@ public final class Posts {
    * A removal from another thread races with the looper itself: a message that the looper has just
    * taken runs all the same. So a replay keeps what the plan says will run.
    */
-  private static void removing(Looper looper, Runnable remove) {
+  private static void removing(Looper looper, Removal removal, Runnable remove) {
     ordered(
         looper,
         () -> {
           if (Session.running && Looper.myLooper() != looper) {
-            Loop.adopt(looper).spare(remove, false);
+            Loop.adopt(looper).spare(remove, removal, false);
           } else {
             remove.run();
           }
@@ -261,7 +273,7 @@ public final class Posts {
     return ordered(
         looper,
         () -> {
-          loop.spare(quit, true);
+          loop.spare(quit, null, true);
           return true;
         });
   }
