@@ -198,7 +198,9 @@ impl<'h> Detector<'h> {
                 (true, false) if other.replaces_null => Hazard::UseBeforeInit,
                 _ => Hazard::Conflict,
             };
-            let takes_turns = history.share_queue(first, at);
+            // Going by the earlier event would miss the processor's cache nearly every time.
+            let tasks = [other.task as usize, task].map(|it| &history.tasks[it]);
+            let takes_turns = tasks[0].queue.is_some() && tasks[0].queue == tasks[1].queue;
             if !takes_turns && is_guarded(other) {
                 seen = (!probe.writes).then_some((first, other.node as Node));
                 let found_null = !probe.writes && history.access(first).0.is_null;
@@ -209,12 +211,11 @@ impl<'h> Detector<'h> {
                 self.unguarded.push((first, at));
             }
             // A frame draws whatever the tasks before it left, and the next one draws the rest.
-            let draws = [first, at]
-                .iter()
-                .any(|&it| history.task(it).source == Source::Drawing);
+            let draws = tasks.iter().any(|it| it.source == Source::Drawing);
             if !(takes_turns && draws) {
                 self.add(
                     place.field,
+                    [other.probe, touch.probe],
                     Pair {
                         first,
                         second: at,
@@ -253,20 +254,20 @@ impl<'h> Detector<'h> {
         }
     }
 
-    fn add(&mut self, field: u32, pair: Pair) {
+    fn add(&mut self, field: u32, probes: [u32; 2], pair: Pair) {
         let history = self.history;
-        let mut lines = [pair.first, pair.second].map(|at| line(history.access(at).1));
+        let mut lines = probes.map(|it| line(&history.table.probes[it as usize]));
         lines.sort_unstable();
         let pairs = self.found.entry((field, lines)).or_default();
         let tasks = |it: &Pair| (history.owner(it.first), history.owner(it.second));
         let place = pairs.partition_point(|it| it.hazard <= pair.hazard);
+        if place >= OCCURRENCES {
+            return;
+        }
         let alike = pairs[..place]
             .iter()
             .filter(|it| it.setting(history) == pair.setting(history));
-        if place < OCCURRENCES
-            && alike.count() < ALIKE
-            && pairs[..place].iter().all(|it| tasks(it) != tasks(&pair))
-        {
+        if alike.count() < ALIKE && pairs[..place].iter().all(|it| tasks(it) != tasks(&pair)) {
             pairs.insert(place, pair);
             pairs.truncate(OCCURRENCES);
         }
