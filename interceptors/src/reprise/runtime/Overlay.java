@@ -61,7 +61,9 @@ final class Overlay {
   static File toChange(File file) {
     boolean isReal = toRead(file) == file;
     File place = toReplace(file);
-    if (place != file && isReal && !(file.isDirectory() && place.mkdirs())) {
+    if (place != file && isReal && file.isDirectory()) {
+      place.mkdirs();
+    } else if (place != file && isReal && file.isFile()) {
       copy(file, place);
     }
     return place;

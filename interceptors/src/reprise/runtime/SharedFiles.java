@@ -71,8 +71,11 @@ public final class SharedFiles {
     }
   }
 
+  /** An app that was moved to an adopted card has its private data under {@code /mnt/expand}. */
   static boolean isShared(String path) {
-    return path.startsWith("/storage/") || path.startsWith("/sdcard") || path.startsWith("/mnt/");
+    return path.startsWith("/storage/")
+        || path.startsWith("/sdcard")
+        || (path.startsWith("/mnt/") && !path.startsWith("/mnt/expand/"));
   }
 
   /** Whether what the app does with this file now is recorded. */
