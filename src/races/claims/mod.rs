@@ -135,7 +135,7 @@ fn parse(bytes: &[u8]) -> Parsed {
         return Err((1, "the file is compressed; unpack it first".into()));
     }
     if encoding_rs::Encoding::for_bom(bytes).is_none()
-        && bytes.iter().take(8).any(|byte| *byte == 0)
+        && bytes.iter().take(4096).any(|byte| *byte == 0)
     {
         return eventracer::parse(bytes);
     }
