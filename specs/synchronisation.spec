@@ -106,6 +106,8 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 [ordered first] * sun.misc.Unsafe.getAndSetLong(...);
 [ordered first] * sun.misc.Unsafe.getAndSetObject(...);
 
+[hook SharedIterator] java.util.Iterator java.util.concurrent.ConcurrentLinkedQueue.iterator();
+[hook SharedIterator] java.util.Iterator java.util.concurrent.ConcurrentLinkedDeque.iterator();
 [ordered] * java.util.concurrent.ConcurrentHashMap.*(...);
 [ordered] * java.util.concurrent.ConcurrentLinkedQueue.*(...);
 [ordered] * java.util.concurrent.ConcurrentLinkedDeque.*(...);

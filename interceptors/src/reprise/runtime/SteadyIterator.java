@@ -41,15 +41,7 @@ public final class SteadyIterator implements Iterator<Object> {
       List<Object> elements = set.size() > 1 ? sortedByName(set) : null;
       return elements == null ? set.iterator() : new SteadyIterator(set, elements);
     }
-    if (!Orders.isShared(set)) {
-      return set.iterator();
-    }
-    Hooks.accessing(set);
-    try {
-      return set.iterator();
-    } finally {
-      Hooks.accessed();
-    }
+    return Orders.isShared(set) ? SharedIterator.iterator(set) : set.iterator();
   }
 
   /** Null unless every key has a name. */
