@@ -102,13 +102,18 @@ final class Rest {
 
   private static boolean isAnyWindowDisplaced() {
     for (View root : Windows.shown()) {
-      View content = root instanceof ViewGroup ? ((ViewGroup) root).getChildAt(0) : null;
-      if (content != null
-          && (!content.getMatrix().isIdentity() || content.getClipBounds() != null)) {
+      if (isDisplaced(root)) {
         return true;
       }
     }
     return false;
+  }
+
+  /** Whether a window's content is not where its layout puts it, as while a popup slides in. */
+  static boolean isDisplaced(View root) {
+    View content = root instanceof ViewGroup ? ((ViewGroup) root).getChildAt(0) : null;
+    return content != null
+        && (!content.getMatrix().isIdentity() || content.getClipBounds() != null);
   }
 
   /** Ripples and spinners draw frames without moving anything, and are not waited for. */

@@ -173,8 +173,14 @@ final class Touches {
     if (Haste.on && (Boolean) input.get("focus") && Haste.isCovered(root)) {
       return false;
     }
-    if (Session.mode != Mode.GUIDED || target == null) {
+    if (target == null) {
       return true;
+    }
+    if (Session.mode != Mode.GUIDED) {
+      // A person too would let a popup finish sliding in.
+      return !patient
+          || !Rest.isDisplaced(root)
+          || Targets.isSame(target, Targets.at(root, input.real("x"), input.real("y")));
     }
     PointF point = Targets.locate(root, target);
     if (point != null) {
