@@ -218,17 +218,17 @@ fn plan(history: &History, stops: Vec<Stop>) -> Derived {
             schedule.push(record);
         }
     }
+    let in_place = FxHashSet::from_iter(comparable.iter().copied());
     // An operation must not wait for one that has been put off.
     let keyed = history.life.records.iter().filter(|record| match record {
         Record::Edge(edge) => !moved.contains(&edge.after_task),
-        Record::Checkpoint(it) => comparable.contains(&it.task),
+        Record::Checkpoint(it) => in_place.contains(&it.task),
         _ => !record.is_scheduled(),
     });
-    let records = keyed.cloned().chain(schedule).collect();
     Derived {
         life: Life {
             before: history.life.before.clone(),
-            records,
+            records: keyed.cloned().chain(schedule).collect(),
             ending: history.life.ending.clone(),
         },
         stops,
